@@ -1,0 +1,315 @@
+//! Finds the mistakes that a schema cannot: names that mean nothing, and parts that do not fit.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::mistake::Mistakes;
+use super::model::{ANYTHING, COMMAND, EXECUTABLE, FIRST_STATE, Move, Outcome, RESTART, Spec};
+use super::script::{Compiled, Pattern, global_names};
+use super::shape::Marked;
+use super::tree::{Node, Value};
+use crate::disk::Fingerprint;
+
+/// The variables that the grader sets, each where docs/assignments.md says.
+const GIVEN: &[&str] = &[
+    "typed",
+    "said",
+    "all",
+    "lines",
+    "last_line",
+    "ended",
+    "answered",
+    "dice",
+    "round",
+    "state",
+    "language",
+    "wanted",
+    "got",
+    "line",
+    "item",
+    "value",
+    "returned",
+    "feed",
+    "loop",
+];
+/// A terminal takes no longer line.
+const LONGEST_SEND: usize = 1000;
+
+type Names<'a> = BTreeSet<&'a str>;
+
+pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistakes) {
+    check_marked(spec, marked, mistakes);
+    let mut problem = |path: &[&str], problem: String| mistakes.add(tree.place_of(path), problem);
+    if spec.rules.values().all(|rule| rule.drop) {
+        problem(&[], "an assignment needs at least one [rule.NAME]".into());
+    }
+    let tested = tested_rules(spec);
+    for (id, rule) in spec.rules.iter().filter(|(_, rule)| !rule.drop) {
+        if !tested.contains(id.as_str()) {
+            problem(
+                &["rule", id],
+                format!(
+                    "nothing exercises the rule `{id}`: name it in a move that is played, or in a scenario"
+                ),
+            );
+        }
+        if rule
+            .follows
+            .iter()
+            .any(|leader| spec.rules.get(leader).is_some_and(|leader| leader.follows.contains(id)))
+        {
+            problem(&["rule", id, "follows"], "two rules cannot follow each other".into());
+        }
+    }
+    for (name, message) in &spec.messages {
+        if message.patterns().is_empty() && message.might_mean.is_empty() {
+            problem(
+                &["message", name],
+                "a message needs `means`, or a `shows` with nothing but {{ names }} in it".into(),
+            );
+        }
+        if message.means.is_empty()
+            && message.patterns().iter().any(|implied| implied.regex().is_none())
+        {
+            problem(
+                &["message", name, "shows"],
+                "this cannot serve as a pattern: give `means` too".into(),
+            );
+        }
+    }
+    for problem_text in move_problems(spec, &spec.start, true) {
+        problem(&["start"], problem_text);
+    }
+    for (name, step) in &spec.moves {
+        let path = path_of_move(name, step, tree);
+        let path: Vec<&str> = path.iter().map(String::as_str).collect();
+        for problem_text in move_problems(spec, step, false) {
+            problem(&path, problem_text);
+        }
+        if name == RESTART || name == FIRST_STATE {
+            problem(&path, format!("`{name}` is reserved; give the move another name"));
+        }
+    }
+    for (name, function) in &spec.functions {
+        if function.rule.is_empty() || function.returns.is_some() == function.accepts.is_some() {
+            problem(
+                &["function", name],
+                "a function needs `rule`, and either `returns` or `accepts`".into(),
+            );
+        }
+        if function.calls.len() + function.times + function.feeds.len() == 0
+            && function.more_calls.is_none()
+        {
+            problem(
+                &["function", name],
+                "this function is never called: give `calls`, `more-calls` or `times`".into(),
+            );
+        }
+        if function.feeds.iter().any(Vec::is_empty)
+            || function.replace.is_some() == function.feeds.is_empty()
+        {
+            problem(
+                &["function", name],
+                "`replace` and `feeds` go together, and no feed may be empty".into(),
+            );
+        }
+    }
+    for (name, toolchain) in &spec.toolchains {
+        if toolchain.extensions.is_empty() || toolchain.run.is_empty() {
+            problem(&["toolchain", name], "a toolchain needs `extensions` and `run`".into());
+        }
+    }
+}
+
+/// Steps that are written in place are moves named "scenario N step M", counted after drops.
+fn path_of_move(name: &str, step: &Move, tree: &Node) -> Vec<String> {
+    let numbers: Vec<usize> = name.split(' ').filter_map(|word| word.parse().ok()).collect();
+    let (true, [scenario, index], Some(Value::List(written))) =
+        (step.in_place, numbers.as_slice(), tree.get("scenario").map(|node| &node.value))
+    else {
+        return vec!["move".into(), name.into()];
+    };
+    let is_kept = |at: &usize| written[*at].get("drop").is_none_or(|drop| drop.to_json() != true);
+    let scenario = (0..written.len()).filter(is_kept).nth(scenario - 1).unwrap_or(0);
+    vec!["scenario".into(), scenario.to_string(), "steps".into(), (index - 1).to_string()]
+}
+
+fn move_problems(spec: &Spec, step: &Move, is_start: bool) -> Vec<String> {
+    let mut problems = Vec::new();
+    let actions = [!step.send.is_empty(), step.end_input, step.repeat.is_some()];
+    match (is_start, actions.iter().filter(|given| **given).count()) {
+        (true, 0) | (false, 1) => {}
+        (true, _) => problems.push("nothing can be typed at the start".into()),
+        (false, _) => {
+            problems.push("a move needs exactly one of `send`, `end-input` and `repeat`".into())
+        }
+    }
+    if step.own.rule.is_none() && step.repeat.is_none() && !is_start {
+        problems.push("a move needs the `rule` that it tests".into());
+    }
+    if step
+        .repeat
+        .as_ref()
+        .and_then(|name| spec.moves.get(name))
+        .is_some_and(|other| other.repeat.is_some())
+    {
+        problems.push("a move cannot repeat a move that repeats".into());
+    }
+    if step.mixes_forms() {
+        problems.push("with outcomes, `expect`, `allow`, `ends`, `new-round`, `lines` and `draw` belong in each outcome".into());
+    }
+    for send in step.send.iter().map(|send| send.source()) {
+        if send.len() > LONGEST_SEND
+            || send.chars().any(|letter| letter.is_control() && !"\n\t".contains(letter))
+        {
+            problems.push(format!("a terminal cannot take control characters, or more than {LONGEST_SEND} bytes, as a line"));
+        }
+    }
+    let expected = step.outcomes().iter().flat_map(|outcome| outcome.expect.iter());
+    for (name, values) in expected.flat_map(|expected| expected.entries()) {
+        let Some(message) = spec.messages.get(name) else { continue };
+        let known = message.value_names();
+        for (value, _) in values.iter().filter(|(value, _)| !known.contains(value)) {
+            problems.push(format!(
+                "the message `{name}` has no value `{value}`; its patterns capture: {}",
+                known.join(", ")
+            ));
+        }
+    }
+    problems
+}
+
+fn every_move(spec: &Spec) -> impl Iterator<Item = &Move> {
+    spec.moves.values().chain([&spec.start])
+}
+
+fn every_outcome(spec: &Spec) -> impl Iterator<Item = &Outcome> {
+    every_move(spec).flat_map(Move::outcomes)
+}
+
+fn tested_rules(spec: &Spec) -> Names<'_> {
+    let scripted: Names = (spec.scenarios.iter().flat_map(|scenario| scenario.step_names()))
+        .chain(spec.moves.values().filter_map(|step| step.repeat.as_deref()))
+        .collect();
+    let played = spec
+        .moves
+        .iter()
+        .filter(|(name, step)| step.explores() || scripted.contains(name.as_str()));
+    let mut rules: Names = spec.wording.rule.as_deref().into_iter().collect();
+    for step in played.map(|(_, step)| step).chain([&spec.start]) {
+        rules.extend(spec.rules_of(step));
+    }
+    rules.extend(spec.samples.values().map(|sample| sample.rule.as_str()));
+    rules.extend(spec.functions.values().map(|function| function.rule.as_str()));
+    rules
+}
+
+fn variable_names(spec: &Spec) -> Names<'_> {
+    let set_by_moves = every_move(spec).flat_map(|step| step.pick.keys().chain(step.set.keys()));
+    let written = (spec.values.keys())
+        .chain(set_by_moves)
+        .chain(every_outcome(spec).flat_map(|outcome| outcome.set.keys()))
+        .chain(spec.lessons.values().flat_map(|lesson| lesson.candidates.keys()))
+        .chain(spec.functions.values().flat_map(|function| &function.parameters));
+    let captured = (spec.messages.values().flat_map(|message| message.value_names())).chain(
+        spec.asides.values().flat_map(|aside| aside.asks.iter()).flat_map(Pattern::group_names),
+    );
+    let globals = global_names().map(|name| -> &str { name });
+    written
+        .map(String::as_str)
+        .chain(captured)
+        .chain(GIVEN.iter().copied())
+        .chain(globals)
+        .collect()
+}
+
+fn names_of<'a>(spec: &'a Spec, kind: &str) -> Names<'a> {
+    fn keys<'a, T>(table: &'a indexmap::IndexMap<String, T>, extra: &[&'a str]) -> Names<'a> {
+        let written =
+            table.keys().map(String::as_str).filter(|name| !name.starts_with("scenario "));
+        written.chain(extra.iter().copied()).collect()
+    }
+    match kind {
+        "rule" => keys(&spec.rules, &[]),
+        "message" => keys(&spec.messages, &[]),
+        "allowed" => keys(&spec.messages, &[ANYTHING]),
+        "move" => keys(&spec.moves, &[]),
+        "step" => keys(&spec.moves, &[RESTART]),
+        "turn" => keys(&spec.moves, &[FIRST_STATE]),
+        "sample" => keys(&spec.samples, &[]),
+        "language" => keys(&spec.toolchains, &[EXECUTABLE, COMMAND]),
+        "lines" => every_outcome(spec).filter_map(|outcome| outcome.lines.as_deref()).collect(),
+        _ => (every_outcome(spec)
+            .map(|outcome| &outcome.to)
+            .chain(every_move(spec).map(|step| &step.to)))
+        .filter_map(Option::as_deref)
+        .chain([FIRST_STATE])
+        .collect(),
+    }
+}
+
+fn check_marked(spec: &Spec, marked: &[Marked], mistakes: &mut Mistakes) {
+    // The test suite checks the built-in files, so that each run need not compile them all.
+    let is_built_in =
+        |found: &Marked, mistakes: &Mistakes| mistakes.source(found.place.file).path.is_none();
+    if marked.iter().all(|found| is_built_in(found, mistakes)) && !cfg!(test) {
+        return;
+    }
+    let variables = variable_names(spec);
+    for found in marked {
+        let Marked { kind, text, place } = found;
+        match kind.as_str() {
+            "pattern" if is_built_in(found, mistakes) && !cfg!(test) => {}
+            "pattern" => {
+                if let Err(error) = Pattern::from(text.clone()).compile() {
+                    let error = error.to_string();
+                    let cause =
+                        error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                    mistakes.add(
+                        place.clone(),
+                        format!("this is not a valid regular expression: {cause}"),
+                    );
+                }
+            }
+            "expression" | "template" => {
+                let compiled = Compiled::of(text, kind == "template");
+                if let Some(error) = compiled.syntax_error() {
+                    mistakes.add(place.clone(), error.problem);
+                }
+                for name in compiled.needs.iter().filter(|name| !variables.contains(name.as_str()))
+                {
+                    mistakes.unknown(place.clone(), "variable", name, variables.iter().copied());
+                }
+            }
+            _ => {
+                let names = names_of(spec, kind);
+                let kind = match kind.as_str() {
+                    "allowed" => "message",
+                    "step" | "turn" => "move",
+                    "lines" => "group of lines",
+                    other => other,
+                };
+                if !names.contains(text.as_str()) {
+                    mistakes.unknown(place.clone(), kind, text, names.into_iter());
+                }
+            }
+        }
+    }
+}
+
+/// Finds each library beside the file that names it, and adds its contents to the hash.
+pub fn classpath(tree: &Node, mistakes: &mut Mistakes, hash: &mut Fingerprint) -> Vec<PathBuf> {
+    let listed = tree.get("submission").and_then(|settings| settings.get("classpath"));
+    let Some(Value::List(entries)) = listed.map(|node| &node.value) else { return Vec::new() };
+    let mut jars = Vec::new();
+    for entry in entries {
+        let beside = mistakes.source(entry.place.file).path.clone().unwrap_or_default();
+        let path = beside.with_file_name("").join(entry.as_str().unwrap_or_default());
+        match hash.add_contents(&path).and_then(|_| dunce::canonicalize(&path)) {
+            Ok(jar) => jars.push(jar),
+            Err(error) => mistakes
+                .add(entry.place.clone(), format!("could not read {}: {error}", path.display())),
+        }
+    }
+    jars
+}

@@ -1,0 +1,174 @@
+//! Turns folders of TOML into a checked model of a homework.
+//!
+//! Every file becomes a tree with source positions. The defaults, the assignments that are
+//! extended, the assignment and an override are merged in that order, and the result is checked.
+
+mod check;
+mod layers;
+mod mistake;
+pub mod model;
+mod script;
+mod shape;
+mod tree;
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+pub use layers::{MAIN_FILE, built_in_files, built_in_names, toml_files};
+use mistake::Mistakes;
+pub use script::{Expr, Pattern, ScriptError, Template, Variables, render_text};
+use tree::Place;
+
+use crate::error::{Context, Error, Result};
+use crate::language::Text;
+
+/// The newest version of the assignment format that this release reads.
+pub const FORMAT: u32 = 1;
+
+pub struct Assignment {
+    spec: model::Spec,
+    /// Changes with anything that could change a verdict, but not with how a file was saved.
+    pub hash: String,
+    /// The folders and files that it was read from, which a submission must not see.
+    pub private: Vec<PathBuf>,
+    /// Absolute paths of the libraries named in `submission.classpath`.
+    pub classpath: Vec<PathBuf>,
+    /// The assignment's own folder, unless it is built in.
+    pub folder: Option<PathBuf>,
+    sources: Mistakes,
+    /// Everything that was written, merged, as JSON.
+    merged: String,
+    script_places: HashMap<String, Place>,
+}
+
+impl Deref for Assignment {
+    type Target = model::Spec;
+
+    fn deref(&self) -> &model::Spec {
+        &self.spec
+    }
+}
+
+impl Assignment {
+    /// `name` is a built-in assignment or a folder.
+    pub fn load(name: &str, override_file: Option<&Path>) -> Result<Self> {
+        Self::check(layers::gather(name, override_file)?)
+    }
+
+    fn check(layers: layers::Layers) -> Result<Self> {
+        let layers::Layers { mut tree, mut mistakes, private, folder, unparsed } = layers;
+        // A file that does not parse would make every name that it defines look unknown.
+        if unparsed {
+            return Err(mistakes.into_error());
+        }
+        layers::expand_likes(&mut tree, &mut mistakes);
+        let marked = shape::check(&mut tree, &schemars::schema_for!(model::Spec), &mut mistakes);
+        let json = tree.to_json();
+        let mut hash = crate::disk::Fingerprint::default();
+        let merged = json.to_string();
+        hash.add(&merged);
+        let mut spec: model::Spec = match serde_json::from_value(json) {
+            Ok(spec) => spec,
+            Err(error) => {
+                mistakes.add(tree.place.clone(), error.to_string());
+                return Err(mistakes.into_error());
+            }
+        };
+        spec.complete();
+        check::check(&spec, &tree, &marked, &mut mistakes);
+        let classpath = check::classpath(&tree, &mut mistakes, &mut hash);
+        if !mistakes.is_empty() {
+            return Err(mistakes.into_error());
+        }
+        let script_places = marked.into_iter().map(|found| (found.text, found.place)).collect();
+        Ok(Self {
+            spec,
+            hash: hash.hex(),
+            private,
+            classpath,
+            folder,
+            sources: mistakes,
+            merged,
+            script_places,
+        })
+    }
+
+    /// The whole assignment as one TOML file that extends nothing, with its jars beside it.
+    pub fn as_one_file(&self, classpath: &[String]) -> Result<String> {
+        let mut merged: serde_json::Value =
+            serde_json::from_str(&self.merged).doing("read the assignment")?;
+        merged["submission"]["classpath"] = classpath.into();
+        toml::to_string(&merged).doing("write the assignment")
+    }
+
+    /// An expression that fails during play is the assignment's mistake, never the student's.
+    pub fn blame(&self, error: ScriptError) -> Error {
+        let mut mistakes = self.sources.clone();
+        match self.script_places.get(&error.source) {
+            Some(place) => mistakes.add(place.clone(), error.problem),
+            None => {
+                return Error::Assignment(format!("error: `{}`: {}", error.source, error.problem));
+            }
+        }
+        mistakes.into_error()
+    }
+
+    /// Fills in a text that may hold `{{ expressions }}`, in each of its languages.
+    pub fn say(&self, text: &Text, variables: &Variables) -> Result<Text> {
+        render_text(text, variables).map_err(|error| self.blame(error))
+    }
+}
+
+/// Reads other TOML files with the same checks and the same reports of mistakes.
+pub fn read_checked<T: DeserializeOwned + schemars::JsonSchema>(files: &[PathBuf]) -> Result<T> {
+    let mut mistakes = Mistakes::default();
+    let mut tree = layers::read_together(files, &mut mistakes)?;
+    if let Some(tree) = &mut tree {
+        shape::check(tree, &schemars::schema_for!(T), &mut mistakes);
+    }
+    match tree {
+        Some(tree) if mistakes.is_empty() => serde_json::from_value(tree.to_json())
+            .map_err(|error| Error::Assignment(format!("error: {error}"))),
+        _ => Err(mistakes.into_error()),
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    pub fn from_text(text: &str) -> Result<Assignment> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(MAIN_FILE), text).unwrap();
+        Assignment::load(folder.path().to_str().unwrap(), None)
+    }
+
+    const KEYS: &str = "(rule|move|message|start|sample|function|learn|limits|values|aside)\
+        (\\.(win|a|score|secret|outcome))?\\.(rule|send|expect|points|means|to|like|repeat|set|steps|seconds)";
+    const VALUES: &str = r#""(win|a|\{\{|\(|한)?"|-?[0-9]{1,20}|nan|inf|true|\[\]|\{\}|\[\{ a = \{ b = 1 \} \}\]|\["a", 1\]|1979-05-27"#;
+
+    proptest! {
+        #![proptest_config(crate::seeded(150))]
+
+        #[test]
+        fn any_text_loads_or_is_refused_as_a_faulty_assignment(text in "\\PC{0,60}(\n\\PC{0,30}){0,3}") {
+            prop_assert!(matches!(from_text(&text), Ok(_) | Err(Error::Assignment(_))));
+        }
+
+        #[test]
+        fn any_change_to_a_built_in_loads_or_points_at_a_line(
+            pairs in proptest::collection::vec((KEYS, VALUES), 1..4)
+        ) {
+            let lines: String = pairs.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
+            match from_text(&format!("extends = \"baseball\"\n{lines}")) {
+                Ok(assignment) => prop_assert!(assignment.rules.contains_key("banner")),
+                Err(error) => prop_assert!(error.to_string().contains(".toml:"), "{error}"),
+            }
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! What an assignment's files may say. The comments here are also the JSON Schema's descriptions.
+
+mod dialogue;
+mod evidence;
+mod message;
+mod toolchain;
+
+use std::ops::Deref;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use dialogue::*;
+pub use evidence::*;
+pub use message::*;
+pub use toolchain::*;
+
+use super::{Expr, Variables};
+use crate::language::Text;
+use crate::process::Limits;
+
+/// An assignment for homeplate. Any of these keys may stand in any TOML file of its folder.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+#[schemars(title = "homeplate assignment")]
+pub struct Spec {
+    /// The version of the file format.
+    #[schemars(range(min = 1, max = 1))]
+    format: Option<u32>,
+    /// A built-in assignment, or a folder relative to this one, that this one changes.
+    extends: Option<String>,
+    /// Stands in results. The folder's name, if none is given or inherited.
+    pub name: String,
+    pub title: Text,
+    /// A dialogue to show students. A typed line stands between « and ».
+    pub example: String,
+    pub submission: SubmissionSettings,
+    pub limits: Limits,
+    pub build_limits: Limits,
+    pub exploration: Exploration,
+    /// The variables that each run starts with. One given here is not learned.
+    pub values: IndexMap<String, serde_json::Value>,
+    #[serde(rename = "rule")]
+    pub rules: IndexMap<String, Rule>,
+    #[serde(rename = "message")]
+    pub messages: IndexMap<String, Message>,
+    /// What the program must print before its first input.
+    pub start: Move,
+    #[serde(rename = "move")]
+    pub moves: IndexMap<String, Move>,
+    #[serde(rename = "aside")]
+    pub asides: IndexMap<String, Aside>,
+    #[serde(rename = "scenario")]
+    pub scenarios: Vec<Scenario>,
+    #[serde(rename = "learn")]
+    pub lessons: IndexMap<String, Lesson>,
+    #[serde(rename = "sample")]
+    pub samples: IndexMap<String, Sample>,
+    #[serde(rename = "function")]
+    pub functions: IndexMap<String, Function>,
+    pub wording: Wording,
+    #[serde(rename = "tool")]
+    pub tools: IndexMap<String, Tool>,
+    /// Lists of arguments, which a toolchain's commands insert as `{name}`.
+    pub arguments: IndexMap<String, Vec<String>>,
+    #[serde(rename = "toolchain")]
+    pub toolchains: IndexMap<String, Toolchain>,
+}
+
+/// The state of a program that has just started, where `start` names none.
+pub const FIRST_STATE: &str = "start";
+
+impl Spec {
+    /// Fills in what is implied, and gives each step that is written in place a move of its own.
+    pub(super) fn complete(&mut self) {
+        self.start.complete();
+        if self.start.own.rule.is_none() {
+            let required =
+                self.rules.iter().find(|(_, rule)| rule.kind == Kind::Required && !rule.drop);
+            self.start.own.rule = required.map(|(id, _)| id.clone());
+        }
+        self.scenarios.retain(|scenario| !scenario.drop);
+        for (number, scenario) in self.scenarios.iter_mut().enumerate() {
+            for (index, step) in scenario.steps.iter_mut().enumerate() {
+                let name = format!("scenario {} step {}", number + 1, index + 1);
+                if let Step::InPlace(_) = step
+                    && let Step::InPlace(mut written) =
+                        std::mem::replace(step, Step::Named(name.clone()))
+                {
+                    written.explore = Some(false);
+                    written.in_place = true;
+                    written.rule = written.rule.or(scenario.rule.clone());
+                    self.moves.insert(name, *written);
+                }
+            }
+        }
+        self.moves.values_mut().for_each(Move::complete);
+        for message in self.messages.values_mut() {
+            message.means.0.splice(0..0, message.also_means.0.drain(..));
+        }
+    }
+
+    pub fn first_values(&self) -> Variables {
+        let mut variables = Variables::default();
+        let candidates = self.lessons.values().flat_map(|lesson| &lesson.candidates);
+        let first_tries = candidates.filter_map(|(name, values)| Some((name, values.first()?)));
+        for (name, value) in first_tries.chain(&self.values) {
+            variables.set(name, minijinja::value::Serde(value));
+        }
+        variables
+    }
+
+    /// Every rule that playing this move can show to be kept or broken.
+    pub fn rules_of<'a>(&'a self, step: &'a Move) -> Vec<&'a str> {
+        let mut rules = vec![&step.own.rule];
+        rules.extend(step.checks.iter().map(|check| &check.rule));
+        for outcome in step.outcomes() {
+            rules.push(&outcome.rule);
+            rules.extend(outcome.checks.iter().map(|check| &check.rule));
+            let expected = outcome.expect.iter().flat_map(Expected::entries);
+            for message in expected.filter_map(|(name, _)| self.messages.get(name)) {
+                rules.extend([&message.rule, &message.value_rule]);
+                rules.extend(message.checks.iter().map(|check| &check.rule));
+            }
+        }
+        rules.into_iter().filter_map(Option::as_deref).collect()
+    }
+
+    /// The rule that a program fails if it cannot even start.
+    pub fn start_rule(&self) -> &str {
+        let expected = self.start.outcomes().iter().flat_map(|outcome| outcome.expect.iter());
+        let first = expected.flat_map(Expected::entries).next();
+        let owner = first.and_then(|(name, _)| self.messages.get(name)?.rule.as_deref());
+        owner.unwrap_or(self.start.rule())
+    }
+}
+
+/// One line of the marking scheme.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Rule {
+    /// What the rule demands, in a few words.
+    pub title: Text,
+    /// How a beginner might mend a failure.
+    pub hint: Text,
+    /// 1 if not given.
+    #[schemars(range(min = 0, max = 10_000))]
+    pub points: Option<f64>,
+    pub kind: Kind,
+    /// Students' reports give the status only.
+    pub hidden: bool,
+    /// A failure costs nothing if these rules fail on the same inputs.
+    #[schemars(extend("x-kind" = "rule"))]
+    pub follows: Vec<String>,
+    /// The rule is skipped unless this holds once the program has started.
+    pub when: Option<Expr>,
+    /// Removes an inherited rule.
+    pub drop: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Counts towards the maximum, and decides the exit code.
+    #[default]
+    Required,
+    /// Earns extra points.
+    Optional,
+    /// Earns no points.
+    Advice,
+}
+
+/// How the program is found in what a student hands in.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct SubmissionSettings {
+    /// File names that the homework asks for. They are preferred to other programs.
+    pub files: Vec<String>,
+    /// The toolchains that are accepted; all, if empty.
+    #[schemars(extend("x-kind" = "language"))]
+    pub languages: Vec<String>,
+    /// The file in which the program starts. For overrides, where a submission has several.
+    pub entry: Option<String>,
+    /// Of several programs, take the first that plays instead of asking which is meant.
+    pub first_that_plays: bool,
+    /// If a script prints nothing and defines this function, the grader calls it.
+    pub main_function: Option<String>,
+    /// Jars for JVM programs, relative to the file that names them.
+    classpath: Vec<String>,
+}
+
+/// How much is played beyond the written scenarios.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Exploration {
+    /// Random walks go on until this many lines have been typed.
+    #[schemars(range(max = 10_000_000))]
+    pub inputs: usize,
+    /// The most lines for one process. Recursive programs overflow their stacks in long runs.
+    #[schemars(range(min = 10, max = 100_000))]
+    pub inputs_per_run: usize,
+    /// For a slow program, exploration stops after this long.
+    #[schemars(range(min = 0, max = 86_400))]
+    pub seconds: f64,
+}
+
+/// Compares what is printed with each message's `shows`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Wording {
+    /// The rule that a difference is charged to.
+    #[schemars(extend("x-kind" = "rule"))]
+    pub rule: Option<String>,
+    /// For each state, the prompt that must end a reply.
+    #[schemars(extend("x-key-kind" = "state"))]
+    pub prompts: IndexMap<String, String>,
+}
+
+/// One value, or a list of them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+enum OneOrMany<T> {
+    Many(Vec<T>),
+    One(T),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(from = "OneOrMany<T>")]
+#[schemars(inline, with = "OneOrMany<T>")]
+pub struct Many<T>(Vec<T>);
+
+impl<T> From<OneOrMany<T>> for Many<T> {
+    fn from(written: OneOrMany<T>) -> Self {
+        match written {
+            OneOrMany::Many(values) => Self(values),
+            OneOrMany::One(value) => Self(vec![value]),
+        }
+    }
+}
+
+impl<T> Default for Many<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for Many<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}

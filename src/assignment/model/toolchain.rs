@@ -1,0 +1,89 @@
+//! Languages as data: how to recognise, build and run a program.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::assignment::Pattern;
+
+/// The language of a file that runs as it is.
+pub const EXECUTABLE: &str = "executable";
+/// The language of whatever follows `--`.
+pub const COMMAND: &str = "command";
+
+/// An installed program. Commands write `{name}` for its path and `{name-home}` for its folder.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Tool {
+    /// Looked for on the PATH, in this order.
+    pub names: Vec<String>,
+    /// Arguments that make it print its real path, then any folders that it reads.
+    pub locate: Vec<String>,
+    /// Its first group picks those paths out of other output.
+    pub located_by: Option<Pattern>,
+    /// A file that marks its home folder, and that lies at or near the folder above the program.
+    pub home_holds: Option<String>,
+    /// What to tell someone who lacks it.
+    pub install: String,
+    /// The Debian package that the set-ups of `init` install for it.
+    pub debian: String,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Toolchain {
+    /// The endings of its source files, without the dot.
+    pub extensions: Vec<String>,
+    /// The endings of other files that belong to the program, such as headers.
+    pub companions: Vec<String>,
+    /// Marks a file in which a program starts. Without it, any file may be one.
+    pub main: Option<Pattern>,
+    /// Its first group names something that a file declares, besides the file's own name.
+    pub declares: Option<Pattern>,
+    /// Its first group names something that a file uses.
+    pub uses: Option<Pattern>,
+    /// Comments, which the other patterns do not see.
+    pub comment: Option<Pattern>,
+    /// Files with a `main` of their own cannot be built together.
+    pub one_main: bool,
+    /// Ways to build. The first that works is used; each is a list of commands.
+    pub build: Vec<Build>,
+    pub run: Vec<String>,
+    /// Runs the driver for function rules.
+    pub driver: Vec<String>,
+    /// Added to the environment of the build and the program.
+    pub environment: IndexMap<String, String>,
+    /// Sources in CP949 are converted, because the student's own compiler would accept them.
+    pub accepts_cp949: bool,
+    /// Output that shows the machine, not the student, to be at fault for a failed build.
+    pub machine_fault: Option<Pattern>,
+    /// The line of a crash that names its cause.
+    pub crash_line: Option<Pattern>,
+    /// The place in the source where it crashed: the groups `file` and `line`.
+    pub crash_place: Option<Pattern>,
+    /// Output that shows that a program died for lack of memory.
+    pub out_of_memory: Option<Pattern>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Build {
+    /// This way is tried only if a file of this name is in the submission.
+    pub if_file: Option<String>,
+    /// This way is tried only if the first way's output matches.
+    pub if_output: Option<Pattern>,
+    /// Folders under the user's home that the build may read, at the same place under its own.
+    pub borrows: Vec<String>,
+    pub commands: Vec<Vec<String>>,
+}
+
+impl Toolchain {
+    /// Whether any of its commands or settings holds `{name}` or `{name-home}`.
+    pub fn mentions(&self, name: &str) -> bool {
+        let forms = [format!("{{{name}}}"), format!("{{{name}-home}}")];
+        let building = self.build.iter().flat_map(|way| way.commands.iter().flatten());
+        let mut words =
+            building.chain(&self.run).chain(&self.driver).chain(self.environment.values());
+        words.any(|word| forms.iter().any(|form| word.contains(form)))
+    }
+}

@@ -1,0 +1,146 @@
+//! CSV files as spreadsheets save them, and changes to single cells that keep everything else.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use crate::disk::encoding::{Encoding, composed, decode};
+use crate::disk::listing::MEGABYTE;
+use crate::error::{Context, Error, Result};
+
+const LARGEST: u64 = 50 * MEGABYTE;
+const MOST_TITLE_ROWS: usize = 30;
+
+pub struct Sheet {
+    pub path: PathBuf,
+    pub header: Row,
+    /// The rows below the header that are not empty.
+    pub rows: Vec<Row>,
+    pub delimiter: u8,
+    text: String,
+    encoding: Encoding,
+}
+
+#[derive(Clone)]
+pub struct Row {
+    pub cells: Vec<String>,
+    pub line: usize,
+    span: Range<usize>,
+}
+
+impl Row {
+    /// Without the spaces around it, or the marks that keep a spreadsheet from dropping zeros.
+    pub fn get(&self, column: usize) -> String {
+        let cell = self.cells.get(column).map_or("", |cell| {
+            cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{200b}')
+        });
+        let unwrapped = cell
+            .strip_prefix("=\"")
+            .and_then(|rest| rest.strip_suffix('"'))
+            .or(cell.strip_prefix('\''));
+        composed(&unwrapped.unwrap_or(cell).replace('\u{a0}', " "))
+    }
+}
+
+/// A heading or a name with its letter case, spacing and punctuation blurred.
+pub fn blurred(text: &str) -> String {
+    composed(text).to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+}
+
+impl Sheet {
+    /// The header is the row with the most headings for which `is_known` holds.
+    pub fn read(path: &Path, is_known: &dyn Fn(&str) -> bool, wanted: &str) -> Result<Self> {
+        let refuse = |problem: &str| Error::usage(format!("{}: {problem}", path.display()));
+        if fs::metadata(path).reading_given(path)?.len() > LARGEST {
+            return Err(refuse("it is larger than 50 MB, which is the limit"));
+        }
+        let bytes = fs::read(path).reading_given(path)?;
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            return Err(refuse("this is a workbook; save it as CSV"));
+        }
+        let (text, encoding) = decode(&bytes).ok_or_else(|| {
+            refuse("it is not text in UTF-8, UTF-16 or CP949; save it as CSV UTF-8")
+        })?;
+        let known = |row: &Row| row.cells.iter().filter(|cell| is_known(&blurred(cell))).count();
+        let reading = |delimiter: u8| {
+            let rows = parse(&text, delimiter);
+            let (at, header) = rows
+                .iter()
+                .enumerate()
+                .take(MOST_TITLE_ROWS)
+                .rev()
+                .max_by_key(|(_, row)| known(row))?;
+            Some(((known(header), header.cells.len()), delimiter, at, rows))
+        };
+        let best = b"|\t;,"
+            .iter()
+            .copied()
+            .filter_map(reading)
+            .max_by_key(|(fit, ..)| *fit)
+            .filter(|((known, _), ..)| *known > 0);
+        let (_, delimiter, at, mut rows) = best
+            .ok_or_else(|| refuse(&format!("no row of headings was found; it needs {wanted}")))?;
+        let mut rows = rows.split_off(at);
+        let header = rows.remove(0);
+        // Joined exports repeat their header.
+        rows.retain(|row| row.cells != header.cells);
+        if let Some(row) = rows.iter().find(|row| {
+            row.cells.iter().skip(header.cells.len()).any(|cell| !cell.trim().is_empty())
+        }) {
+            return Err(refuse(&format!(
+                "line {} has more cells than there are headings; a value may need quotes",
+                row.line
+            )));
+        }
+        Ok(Self { path: path.to_owned(), header, rows, delimiter, text, encoding })
+    }
+
+    /// The first column with one of these blurred headings.
+    pub fn column(&self, headings: &[&str]) -> Option<usize> {
+        headings
+            .iter()
+            .find_map(|heading| self.header.cells.iter().position(|cell| blurred(cell) == *heading))
+    }
+
+    /// The file with these rows' cells in one column replaced. Other rows stay byte for byte.
+    pub fn with_cells(&self, column: usize, changes: &[(usize, String)]) -> Result<Vec<u8>> {
+        let mut text = self.text.clone();
+        for (index, value) in changes.iter().rev() {
+            let Row { mut cells, span, .. } = self.rows[*index].clone();
+            cells.resize(cells.len().max(column + 1), String::new());
+            cells[column] = value.clone();
+            let mut writer =
+                csv::WriterBuilder::new().delimiter(self.delimiter).from_writer(Vec::new());
+            writer.write_record(&cells).doing("write CSV")?;
+            let line = writer.into_inner().doing("write CSV")?;
+            text.replace_range(span, String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']));
+        }
+        self.encoding.encode(&text).ok_or_else(|| {
+            Error::machine(format!("could not write {} back in its encoding", self.path.display()))
+        })
+    }
+}
+
+fn parse(text: &str, delimiter: u8) -> Vec<Row> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let (mut rows, mut record, mut start, mut line) = (Vec::new(), csv::StringRecord::new(), 0, 1);
+    while reader.read_record(&mut record).unwrap_or(false) {
+        let end = reader.position().byte() as usize;
+        let (whole, breaks) = (&text[start..end], ['\r', '\n']);
+        let first = start + whole.len() - whole.trim_start_matches(breaks).len();
+        if record.iter().any(|cell| !cell.trim().is_empty()) {
+            let span = first..first + whole.trim_matches(breaks).len();
+            rows.push(Row {
+                cells: record.iter().map(String::from).collect(),
+                line: line + text[start..first].matches('\n').count(),
+                span,
+            });
+        }
+        (start, line) = (end, line + whole.matches('\n').count());
+    }
+    rows
+}

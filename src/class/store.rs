@@ -1,0 +1,61 @@
+//! Results as they finish, so that a run can go on after a kill and a re-run grades only what changed.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk::{self, Fingerprint};
+use crate::error::{Context, Error, Result};
+use crate::report::Report;
+
+const STORE_FORMAT: u32 = 1;
+const FOLDER: &str = ".store";
+
+pub struct Store {
+    folder: PathBuf,
+    /// Held for the whole run, and released by the system however the run ends.
+    _lock: File,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    format: u32,
+    /// Of the submission, the assignment with its override, the grader and its settings.
+    pub key: String,
+    /// Of the toolchain that the report names.
+    pub toolchain: String,
+    pub report: Report,
+}
+
+impl Store {
+    pub fn open(out: &Path) -> Result<Self> {
+        let folder = out.join(FOLDER);
+        fs::create_dir_all(&folder).writing(out)?;
+        let lock = File::create(folder.join("lock")).writing(out)?;
+        if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(Error::usage(format!("another run is writing to {}", out.display())));
+        }
+        [out, &folder].into_iter().for_each(disk::remove_drafts);
+        Ok(Self { folder, _lock: lock })
+    }
+
+    fn path(&self, id: &str) -> PathBuf {
+        self.folder.join(Fingerprint::default().add(id).hex() + ".json")
+    }
+
+    /// What cannot be read is simply graded again.
+    pub fn get(&self, id: &str) -> Option<Stored> {
+        serde_json::from_slice(&fs::read(self.path(id)).ok()?)
+            .ok()
+            .filter(|stored: &Stored| stored.format == STORE_FORMAT)
+    }
+
+    pub fn put(&self, id: &str, key: String, toolchain: String, report: Report) -> Result<Report> {
+        let stored = Stored { format: STORE_FORMAT, key, toolchain, report };
+        disk::write_atomically_with(&self.path(id), |file| {
+            Ok(serde_json::to_writer(file, &stored)?)
+        })?;
+        Ok(stored.report)
+    }
+}

@@ -1,0 +1,166 @@
+//! `homeplate grade`: grades a whole class.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::options::{AssignmentOption, PlayOptions};
+use super::results_folder::ResultsFolder;
+use super::{Exit, output};
+use crate::assignment::{Assignment, toml_files};
+use crate::class::{Download, Run, Store};
+use crate::disk::encoding::readable_name;
+use crate::error::{Error, Result};
+use crate::language::Lang;
+use crate::report::{Graded, Shard, one_line};
+
+/// Grade a whole class
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  homeplate grade submissions --out results
+  homeplate grade canvas.zip --out results --gradebook grades-export.csv
+  homeplate grade submissions --out part-2 --shard 2/4
+
+Run the same command again to go on after an interruption, or to grade only what has changed.")]
+pub struct Arguments {
+    /// A folder of submissions, Classroom 50 clones, or a Canvas, Moodle or Gradescope download
+    path: PathBuf,
+    #[command(flatten)]
+    assignment: AssignmentOption,
+    #[command(flatten)]
+    results: ResultsFolder,
+    /// A folder of ID.toml files, each of which changes the assignment for one submission
+    #[arg(long, value_name = "DIR")]
+    overrides: Option<PathBuf>,
+    /// Grade only the I-th of N equal parts, counted from 1; see `homeplate merge`
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    play: PlayOptions,
+}
+
+fn parse_shard(text: &str) -> std::result::Result<Shard, String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    let shard = numbers
+        .filter(|(index, count)| (1..=*count).contains(index))
+        .map(|(index, count)| Shard { index, count });
+    shard.ok_or_else(|| "write it as I/N, with I from 1 to N".to_owned())
+}
+
+pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
+    let Arguments { path, results, play, .. } = arguments;
+    let assignment = Assignment::load(&arguments.assignment.assignment, None)?;
+    let sheets = results.read_sheets(&assignment.name)?;
+    let existing = |paths: &mut dyn Iterator<Item = &PathBuf>| -> Vec<PathBuf> {
+        paths.filter_map(|path| dunce::canonicalize(path).ok()).collect()
+    };
+    let own = || {
+        existing(&mut results.own_paths().chain(&arguments.overrides).chain(&assignment.private))
+    };
+    if existing(&mut [path].into_iter())
+        .iter()
+        .any(|class| existing(&mut [&results.out].into_iter()).contains(class))
+    {
+        return Err(Error::usage("--out must not be the folder of submissions itself"));
+    }
+    let download = Download::open(path, &own())?;
+    let overridden = read_overrides(arguments, &download)?;
+    if !play.no_sandbox && !crate::process::protections().files {
+        return Err(Error::machine(
+            "this machine cannot isolate files, so a submission could read the others and change the results \
+             (see `homeplate doctor`). Grade on Linux 5.13 or later, or accept that with --no-sandbox",
+        ));
+    }
+    let store = Store::open(&results.out)?;
+    let mut grader =
+        play.grader(&assignment, lang, (play.jobs() / download.entries.len()).max(1))?;
+    grader.private = [own(), existing(&mut [path].into_iter())].concat();
+    let rerun = [
+        vec!["homeplate".to_owned(), "check".to_owned()],
+        play.rerun(&arguments.assignment.assignment),
+    ]
+    .concat();
+    let run = Run {
+        grader: &grader,
+        assignment: &assignment,
+        overridden: &overridden,
+        download: &download,
+        store: &store,
+        shard: arguments.shard,
+        rerun,
+    };
+
+    for name in &download.left_out {
+        output::tell(&format!(
+            "warning: left out `{}`, whose name leads out of the archive",
+            one_line(name)
+        ));
+    }
+    let total = run.entries().len();
+    output::tell(&format!(
+        "Grading {} ({}) against {}. Submissions: {total}",
+        path.display(),
+        download.layout,
+        assignment.name
+    ));
+    let bar = std::io::stderr().is_terminal().then(|| progress_bar(total));
+    let (mut done, mut reused) = (0, 0);
+    let graded = run.grade(play.jobs(), |graded, was_reused| {
+        (done, reused) = (done + 1, reused + usize::from(was_reused));
+        match &bar {
+            Some(bar) => {
+                bar.inc(1);
+                // Stored results come at once, and would make the time left far too short.
+                if was_reused {
+                    bar.reset_eta();
+                }
+            }
+            None if was_reused => {}
+            None => output::tell(&format!("[{done}/{total}] {}: {}", graded.id, outcome(graded))),
+        }
+    });
+    bar.inspect(ProgressBar::finish_and_clear);
+    let graded = graded?;
+    if reused > 0 {
+        output::tell(&format!("{reused} of {total} were unchanged since they were last graded."));
+    }
+    results.publish(graded, &sheets)
+}
+
+fn outcome(graded: &Graded) -> String {
+    match graded.grade() {
+        Some(grade) => format!("{grade}/{}", graded.report.max_score),
+        None if graded.error.is_some() => "the grader failed".to_owned(),
+        None => "unclear".to_owned(),
+    }
+}
+
+fn progress_bar(total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40.cyan/blue} {pos}/{len}, {eta} left");
+    ProgressBar::new(total as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn read_overrides(
+    arguments: &Arguments,
+    download: &Download,
+) -> Result<HashMap<String, Assignment>> {
+    let files = arguments.overrides.as_deref().map(toml_files).transpose()?.unwrap_or_default();
+    let read = |file: &PathBuf| {
+        let id = readable_name(file.file_stem().unwrap_or_default());
+        if download.entries.iter().all(|entry| entry.id != id) {
+            return Err(Error::usage(format!(
+                "{}: no submission has the id `{id}`",
+                file.display()
+            )));
+        }
+        Ok((id, Assignment::load(&arguments.assignment.assignment, Some(file))?))
+    };
+    files.iter().map(read).collect()
+}

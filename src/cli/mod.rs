@@ -1,0 +1,120 @@
+//! The command line: the only place that prints or picks an exit code. One file per subcommand.
+
+mod check;
+mod doctor;
+mod grade;
+mod init;
+mod list;
+mod merge;
+mod new;
+mod new_files;
+mod options;
+mod output;
+mod results_folder;
+mod schema;
+mod verify;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::assignment::Assignment;
+use crate::error::{Error, Result};
+use crate::language::Lang;
+
+/// Grades interactive console homework, rule by rule.
+#[derive(Parser)]
+#[command(name = "homeplate", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    /// The language of reports [default: from the locale]
+    #[arg(long, global = true, value_enum, env = "HOMEPLATE_LANG", display_order = 100)]
+    lang: Option<Lang>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  homeplate check                              check the program in this folder
+  homeplate rules --assignment baseball-menu   read what a homework demands
+  homeplate grade class.zip --out results      grade a whole class
+
+Exit codes: 0 all is well; 1 a required rule did not pass; 2 wrong usage or a faulty
+assignment; 3 the grader or its machine failed.";
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Arguments),
+    /// Show a homework's rules, points and an example dialogue
+    Rules(options::AssignmentOption),
+    Grade(grade::Arguments),
+    Merge(merge::Arguments),
+    /// List the built-in assignments
+    List,
+    New(new::Arguments),
+    Verify(verify::Arguments),
+    Init(init::Arguments),
+    /// Say which toolchains and protections this machine has
+    Doctor(options::AssignmentOption),
+    Schema(schema::Arguments),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  homeplate completions bash >> ~/.bash_completion")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Fine = 0,
+    NotPassed = 1,
+    Usage = 2,
+    Machine = 3,
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let lang = cli.lang.unwrap_or_else(Lang::of_locale);
+    // Rust's own code for a panic is none of ours, and CI must see that the grader failed.
+    let outcome =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(cli.command, lang)));
+    let exit = outcome
+        .map_or(Exit::Machine, |outcome| outcome.unwrap_or_else(|error| complain(&error, lang)));
+    crate::disk::scratch::finish();
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
+    match command {
+        Command::Check(arguments) => check::run(&arguments, lang),
+        Command::Rules(option) => output::print(&crate::report::rule_list(
+            &Assignment::load(&option.assignment, None)?,
+            lang,
+        )),
+        Command::Grade(arguments) => grade::run(&arguments, lang),
+        Command::Merge(arguments) => merge::run(&arguments),
+        Command::List => list::run(lang),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments, lang),
+        Command::Doctor(option) => doctor::run(&option, lang),
+        Command::Schema(arguments) => schema::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "homeplate", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn complain(error: &Error, lang: Lang) -> Exit {
+    let label = lang.pick("error", "오류");
+    let (message, exit) = match error {
+        Error::Usage(text) => (format!("{label}: {}", text.get(lang)), Exit::Usage),
+        Error::Assignment(mistakes) => (mistakes.clone(), Exit::Usage),
+        Error::Machine(text) => (format!("{label}: {}", text.get(lang)), Exit::Machine),
+    };
+    output::tell(&message);
+    exit
+}

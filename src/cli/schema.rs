@@ -1,0 +1,43 @@
+//! `homeplate schema`: JSON Schemas, generated from the types that read and write the files.
+
+use clap::{Args, ValueEnum};
+use schemars::schema_for;
+
+use super::{Exit, output};
+use crate::assignment::model::Spec;
+use crate::error::Result;
+use crate::report::{ClassResults, Report};
+use crate::verify::Proof;
+
+/// Print the JSON Schema of a file format
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(value_enum)]
+    of: Subject,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Subject {
+    /// An assignment's TOML files, and overrides
+    Assignment,
+    /// The TOML files in an assignment's verify folder
+    Verify,
+    /// What `check --format json` prints
+    Result,
+    /// The results.json that `grade` writes
+    Results,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    output::print(&text(arguments.of))
+}
+
+pub fn text(subject: Subject) -> String {
+    let schema = match subject {
+        Subject::Assignment => schema_for!(Spec),
+        Subject::Verify => schema_for!(Proof),
+        Subject::Result => schema_for!(Report),
+        Subject::Results => schema_for!(ClassResults),
+    };
+    format!("{:#}\n", schema.as_value())
+}

@@ -1,0 +1,13 @@
+# Student projects point their CI/CD configuration at this file, so they cannot edit it.
+homeplate:
+  image: buildpack-deps:stable
+  script:
+    - grader=$(mktemp -d)
+    - git clone --quiet --depth 1 "$HOMEPLATE_GRADER_URL" "$grader"
+    - sh "$grader/install.sh"
+    - rm -f homeplate.xml
+    - sh "$grader/homeplate.sh" check --format junit=homeplate.xml
+  artifacts:
+    when: always
+    reports:
+      junit: homeplate.xml

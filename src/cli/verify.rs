@@ -1,0 +1,117 @@
+//! `homeplate verify`: shows that an assignment passes right programs and catches known mistakes.
+
+use clap::Args;
+
+use super::options::PlayOptions;
+use super::{Exit, output};
+use crate::assignment::Assignment;
+use crate::error::{Error, Result};
+use crate::language::Lang;
+use crate::parallel;
+use crate::report::{matrix, one_line};
+use crate::verify::{self, Case, Problem, Trial};
+
+/// Prove that an assignment passes its solutions and catches its known mistakes
+#[derive(Args)]
+#[command(after_help = "Example:\n  homeplate verify scenarios/baseball")]
+pub struct Arguments {
+    /// The assignment's folder, which holds a `verify` folder [default: .]
+    #[arg(value_name = "DIR")]
+    folder: Option<String>,
+    /// The same as DIR
+    #[arg(short, long, value_name = "DIR", conflicts_with = "folder")]
+    assignment: Option<String>,
+    /// Try only the programs whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+    #[command(flatten)]
+    play: PlayOptions,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let assignment = Assignment::load(
+        arguments.folder.as_ref().or(arguments.assignment.as_ref()).map_or(".", String::as_str),
+        None,
+    )?;
+    let mut cases = Case::all_of(&assignment)?;
+    let mut unproved = verify::unproved(&assignment, &cases);
+    if let Some(only) = &arguments.only {
+        cases.retain(|case| case.name.contains(only));
+        unproved.clear();
+        if cases.is_empty() {
+            return Err(Error::usage(format!("--only: no program's name holds `{only}`")));
+        }
+    }
+    let grader = arguments.play.grader(
+        &assignment,
+        Lang::En,
+        (arguments.play.jobs() / cases.len().max(1)).max(1),
+    )?;
+    let ids: Vec<&str> =
+        assignment.rules.iter().filter(|(_, rule)| !rule.drop).map(|(id, _)| id.as_str()).collect();
+    output::print(&matrix::heading(&ids))?;
+    let show = |trial: &Trial| {
+        let verdict = if trial.problems.is_empty() { "ok " } else { "BAD" };
+        let _ = output::print(&format!(
+            "{} {verdict} {}\n",
+            matrix::row(&ids, trial.report.as_ref()),
+            one_line(&trial.case.name)
+        ));
+    };
+    let trials = parallel::map(
+        &cases,
+        arguments.play.jobs(),
+        |case| verify::try_case(&grader, &assignment, case),
+        show,
+    )?;
+
+    let mut problems: Vec<String> = trials
+        .iter()
+        .flat_map(|trial| {
+            trial
+                .problems
+                .iter()
+                .map(|problem| format!("{}: {}", trial.case.name, in_words(problem)))
+        })
+        .collect();
+    problems.extend(
+        unproved
+            .iter()
+            .map(|id| format!("the required rule `{id}` has no mistake that shows it can fail")),
+    );
+    let (mistakes, right): (Vec<&Trial>, Vec<&Trial>) =
+        trials.iter().partition(|trial| !trial.case.fails.is_empty());
+    let sound = |trials: &[&Trial]| {
+        format!(
+            "{} of {}",
+            trials.iter().filter(|trial| trial.problems.is_empty()).count(),
+            trials.len()
+        )
+    };
+    let listed: String =
+        problems.iter().map(|problem| format!("problem: {}\n", one_line(problem))).collect();
+    let summary = format!(
+        "{} right programs pass; {} mistakes fail exactly their rules",
+        sound(&right),
+        sound(&mistakes)
+    );
+    output::print(&format!("\n{}\n\n{listed}{summary}\n", matrix::LEGEND))?;
+    Ok(if problems.is_empty() { Exit::Fine } else { Exit::NotPassed })
+}
+
+fn in_words(problem: &Problem) -> String {
+    match problem {
+        Problem::EditDoesNotApply { old, found } => {
+            format!("the edit does not apply: {old:?} stands {found} times, not once")
+        }
+        Problem::Missed { rule, status } => {
+            format!("missed: `{rule}` should fail, but is {}", status.name())
+        }
+        Problem::WronglyBlamed { rule, status, reason } if reason.is_empty() => {
+            format!("`{rule}` should not be {}", status.name())
+        }
+        Problem::WronglyBlamed { rule, status, reason } => {
+            format!("wrongly blamed: `{rule}` is {}: {reason}", status.name())
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Temporary folders that disappear however the grader ends.
+//!
+//! All lie under one root. A janitor process holds the other end of a pipe and removes the root
+//! when that pipe closes, which also happens when the grader is killed.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use crate::error::{Context, Result};
+
+pub const JANITOR_ROLE: &str = "__janitor";
+const PREFIX: &str = "homeplate-";
+
+static ROOT: Mutex<Option<(PathBuf, Child)>> = Mutex::new(None);
+static NEXT: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Debug)]
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let path = root()?.join(NEXT.fetch_add(1, Ordering::Relaxed).to_string());
+        fs::create_dir(&path).writing(&path)?;
+        Ok(Self(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove_tree(&self.0);
+    }
+}
+
+pub fn root() -> Result<PathBuf> {
+    let mut root = ROOT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((path, _)) = &*root {
+        return Ok(path.clone());
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.prefix(PREFIX).tempdir().doing("make a temporary folder")?;
+    let path = dunce::canonicalize(folder.path()).doing("find the temporary folder")?;
+    let janitor = helper(JANITOR_ROLE)
+        .and_then(|mut command| command.arg(&path).stdout(Stdio::null()).spawn())
+        .doing("start the process that cleans up")?;
+    drop(folder.keep());
+    *root = Some((path.clone(), janitor));
+    Ok(path)
+}
+
+/// This executable in another role, out of reach of the Ctrl-C that ends the grader.
+pub fn helper(role: &str) -> io::Result<Command> {
+    // The path stays valid even if the file is replaced by an upgrade during a long run.
+    let itself = if cfg!(target_os = "linux") && Path::new("/proc/self/exe").exists() {
+        PathBuf::from("/proc/self/exe")
+    } else {
+        std::env::current_exe()?
+    };
+    let mut command = Command::new(itself);
+    command.arg(role).stdin(Stdio::piped()).stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP,
+    );
+    Ok(command)
+}
+
+/// Removes everything before the grader exits, so that a caller never sees leftovers.
+pub fn finish() {
+    let root = ROOT.lock().unwrap_or_else(PoisonError::into_inner).take();
+    if let Some((path, mut janitor)) = root {
+        remove_tree(&path);
+        let _ = janitor.wait();
+    }
+}
+
+pub fn run_janitor(root: &Path) {
+    if !root.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)) {
+        return;
+    }
+    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    // Programs that are being killed at the same moment may still be writing.
+    for _ in 0..100 {
+        remove_tree(root);
+        if !root.exists() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+pub fn remove_tree(path: &Path) {
+    if fs::remove_dir_all(path).is_ok() {
+        return;
+    }
+    let mut pending = vec![path.to_owned()];
+    while let Some(folder) = pending.pop() {
+        let entries = open_forcibly(&folder).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        pending.extend(folders.map(|entry| entry.path()));
+    }
+    let _ = fs::remove_dir_all(path);
+}
+
+/// Reads a folder of ours that a program may have made with its permissions off.
+pub fn open_forcibly(folder: &Path) -> io::Result<fs::ReadDir> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let found = fs::symlink_metadata(folder)?;
+        if found.is_dir() && found.permissions().mode() & 0o700 != 0o700 {
+            fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
+        }
+    }
+    fs::read_dir(folder)
+}

@@ -1,0 +1,45 @@
+//! homeplate: an autograder for interactive console homework. ARCHITECTURE.md is the map.
+
+mod assignment;
+mod baseball;
+mod class;
+mod cli;
+mod disk;
+mod error;
+mod grader;
+mod language;
+mod parallel;
+mod play;
+mod process;
+mod reply;
+mod report;
+mod submission;
+mod verdict;
+mod verify;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).take(2).collect();
+    match arguments.as_slice() {
+        [role] if role == process::SUPERVISOR_ROLE => process::run_supervisor(),
+        [role, root] if role == disk::scratch::JANITOR_ROLE => {
+            disk::scratch::run_janitor(Path::new(root))
+        }
+        _ => return cli::run(),
+    }
+    ExitCode::SUCCESS
+}
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(472);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

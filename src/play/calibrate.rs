@@ -1,0 +1,415 @@
+//! One pass before anything is judged, which yields the program's immutable profile: how it opens,
+//! the values that make it play, and the lines that it uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use minijinja::value::Serde;
+
+use super::board::{Board, Lead};
+use super::ledger::Ledger;
+use super::plan::Dice;
+use super::player::{Player, Progress, Table, Trial};
+use super::session::Session;
+use super::turn::Turn;
+use super::{Finding, Reason, Stage, Typed, Unclear};
+use crate::assignment::Variables;
+use crate::assignment::model::Lesson;
+use crate::error::Result;
+use crate::process::{Ending, Limit, Program};
+use crate::reply::{Familiar, Fault, shape};
+use crate::submission::Workspace;
+
+/// A start may fail by chance, as when only a first draw with a repeated digit crashes.
+const START_ATTEMPTS: usize = 14;
+const START_ATTEMPTS_TIME: Duration = Duration::from_secs(3);
+const ATTEMPTS_AFTER_A_SPIN: usize = 5;
+const CPU_SECONDS_AFTER_A_SPIN: f64 = 0.15;
+
+#[derive(Default)]
+pub struct Profile<'a> {
+    /// What each process starts with.
+    pub values: Variables,
+    /// The variables once the program has started.
+    pub opening: Variables,
+    pub first_state: Option<&'a str>,
+    pub familiar: Familiar,
+    pub(super) leads: Vec<(usize, Lead<'a>)>,
+    /// Rules whose failures may be the grader's misunderstanding.
+    pub(super) doubts: Vec<(&'a str, Unclear)>,
+}
+
+impl<'a> Profile<'a> {
+    pub fn usual_lead(&self, index: usize) -> Option<Lead<'a>> {
+        let seen =
+            || self.leads.iter().filter(|(played, _)| *played == index).map(|(_, lead)| *lead);
+        seen().max_by_key(|lead| (seen().filter(|other| other == lead).count(), lead.new_round))
+    }
+}
+
+type Opened<'a> = (Session<'a>, Turn<'a>);
+
+pub fn starts_a_game(stage: &Stage) -> Result<bool> {
+    let ledger = Ledger::default();
+    let Some(mut pupil) = Pupil::open(stage, &ledger)? else { return Ok(false) };
+    let mut essential = stage.assignment.lessons.values().filter(|lesson| lesson.essential);
+    essential.try_fold(pupil.has_said_enough(), |plays, lesson| Ok(plays && pupil.learn(lesson)?))
+}
+
+/// `None` if the program cannot be played; the ledger then says why.
+pub fn calibrate<'a>(
+    stage: &'a Stage<'a>,
+    ledger: &Ledger,
+) -> Result<Option<(Profile<'a>, Option<Opened<'a>>)>> {
+    let assignment = stage.assignment;
+    let Some(mut pupil) = Pupil::open(stage, ledger)? else { return Ok(None) };
+    let mut is_playable = true;
+    for lesson in assignment.lessons.values() {
+        is_playable = is_playable && (pupil.learn(lesson)? || !lesson.essential);
+    }
+    let Pupil { mut profile, session, opening, .. } = pupil;
+    for (name, value) in assignment
+        .lessons
+        .values()
+        .flat_map(|lesson| lesson.candidates.keys())
+        .filter_map(|name| Some((name, profile.values.get(name)?)))
+    {
+        profile.opening.set(name, value.clone());
+    }
+    for (id, rule) in &assignment.rules {
+        if !rule
+            .when
+            .as_ref()
+            .map_or(Ok(true), |when| when.holds(&profile.opening))
+            .map_err(|error| assignment.blame(error))?
+            && is_playable
+        {
+            ledger.open().inapplicable.insert(id.clone());
+        }
+    }
+    Ok(is_playable.then_some((profile, session.zip(opening))))
+}
+
+pub fn cast_doubts(profile: &Profile, ledger: &Ledger) {
+    for finding in &mut ledger.open().findings {
+        let doubt = profile.doubts.iter().find(|(rule, _)| *rule == finding.rule);
+        finding.unclear = finding.unclear.take().or(doubt.map(|(_, unclear)| unclear.clone()));
+    }
+}
+
+struct Pupil<'a, 'b> {
+    stage: &'a Stage<'a>,
+    ledger: &'b Ledger,
+    profile: Profile<'a>,
+    /// A process that the next lesson can go on with.
+    session: Option<Session<'a>>,
+    /// Its first turn, while nothing has been typed into it.
+    opening: Option<Turn<'a>>,
+}
+
+impl<'a, 'b> Pupil<'a, 'b> {
+    fn open(stage: &'a Stage<'a>, ledger: &'b Ledger) -> Result<Option<Self>> {
+        let mut profile = Profile { values: stage.assignment.first_values(), ..Profile::default() };
+        let board = Board::new(stage.assignment, &profile)?;
+        let mut player = Player::new(Table { stage, profile: &profile, board: &board, ledger })?;
+        let mut attempts = START_ATTEMPTS;
+        let mut first_failure: Option<Instant> = None;
+        let opening = loop {
+            let turn = player.session.begin(&profile.values)?;
+            if !turn.derailed {
+                break turn;
+            }
+            let (fault, is_blank) = (
+                turn.charges.first().map(|charge| charge.fault.clone()),
+                turn.said.reading.text.trim().is_empty(),
+            );
+            if first_failure.is_none()
+                && fault == Some(Fault::EndedEarly { silently: true })
+                && calls_main_for_it(stage, ledger)?
+            {
+                continue;
+            }
+            if cfg!(windows) && is_blank && holds_output_back(stage, ledger)? {
+                return Ok(None);
+            }
+            if player.session.cpu_seconds.is_none() {
+                player.take_note(None, turn)?;
+            }
+            match fault {
+                Some(Fault::Stopped { ending: Ending::Exceeded(Limit::Cpu(_)), .. })
+                    if !is_blank =>
+                {
+                    attempts = attempts.min(ATTEMPTS_AFTER_A_SPIN + 1);
+                    player.session.cpu_seconds = Some(CPU_SECONDS_AFTER_A_SPIN);
+                }
+                Some(Fault::Stopped { ending: Ending::Exceeded(_), .. }) => return Ok(None),
+                _ => {}
+            }
+            attempts -= 1;
+            if attempts == 0
+                || first_failure.get_or_insert_with(Instant::now).elapsed() > START_ATTEMPTS_TIME
+            {
+                return Ok(None);
+            }
+        };
+        let mut session = player.session;
+        session.cpu_seconds = None;
+        (profile.opening, profile.first_state) = (session.variables.clone(), session.state);
+        let mut pupil = Self { stage, ledger, profile, session: Some(session), opening: None };
+        pupil.absorb(Trial {
+            replies: opening
+                .outcome
+                .map(|outcome| (outcome, opening.said.clone()))
+                .into_iter()
+                .collect(),
+            ..Trial::default()
+        });
+        pupil.opening = Some(opening);
+        Ok(Some(pupil))
+    }
+
+    fn has_said_enough(&self) -> bool {
+        self.opening.as_ref().is_some_and(|opening| !opening.forgot)
+    }
+
+    /// Returns false if no combination of the lesson's values plays.
+    fn learn(&mut self, lesson: &'a Lesson) -> Result<bool> {
+        let assignment = self.stage.assignment;
+        let mut known = self.profile.opening.clone();
+        for name in assignment.lessons.values().flat_map(|lesson| lesson.candidates.keys()) {
+            self.profile
+                .values
+                .get(name)
+                .into_iter()
+                .for_each(|value| known.set(name, value.clone()));
+        }
+        if !lesson
+            .when
+            .as_ref()
+            .map_or(Ok(true), |when| when.holds(&known))
+            .map_err(|error| assignment.blame(error))?
+        {
+            self.fall_back(lesson);
+            return Ok(true);
+        }
+        self.opening = None;
+        let (before, mut failures) = (self.profile.values.clone(), Vec::new());
+        for (number, combination) in
+            combinations(lesson, |name| assignment.values.contains_key(name))
+                .into_iter()
+                .enumerate()
+        {
+            for (name, value) in combination {
+                self.profile.values.set(name, Serde(value));
+            }
+            for attempt in 0..lesson.attempts.unwrap_or(1) {
+                let (played, trial) = self.attempt(lesson, (number * 100 + attempt) as u64)?;
+                if played {
+                    self.absorb(trial);
+                    return Ok(true);
+                }
+                let failure = trial.findings.into_iter().last();
+                let may_be_chance = matches!(
+                    failure.as_ref().and_then(Finding::fault),
+                    Some(Fault::Missing { .. } | Fault::Silent)
+                );
+                failures.extend(failure);
+                if !may_be_chance {
+                    break;
+                }
+            }
+        }
+        self.profile.values = before;
+        self.fall_back(lesson);
+        self.give_up(lesson, failures)?;
+        Ok(false)
+    }
+
+    fn fall_back(&mut self, lesson: &Lesson) {
+        for (name, value) in lesson
+            .otherwise
+            .iter()
+            .filter(|(name, _)| !self.stage.assignment.values.contains_key(*name))
+        {
+            self.profile.values.set(name, Serde(value));
+        }
+    }
+
+    fn attempt(&mut self, lesson: &Lesson, stream: u64) -> Result<(bool, Trial<'a>)> {
+        let (stage, assignment) = (self.stage, self.stage.assignment);
+        let board = Board::new(assignment, &self.profile)?;
+        let table = Table { stage, profile: &self.profile, board: &board, ledger: self.ledger };
+        let mut player = match self.session.take() {
+            Some(session) => Player::with_session(table, session),
+            None => Player::new(table)?,
+        };
+        player.trial = Some(Trial::default());
+        for name in lesson.candidates.keys() {
+            self.profile
+                .values
+                .get(name)
+                .into_iter()
+                .for_each(|value| player.session.variables.set(name, value.clone()));
+        }
+        let is_usable = player.session.state.is_some_and(|state| {
+            board.explored().any(|index| board.step(index).starts_from(state))
+        });
+        let mut progress = if is_usable { Progress::Played } else { player.begin()? };
+        let mut dice = Dice::new(stage.settings.seed, (1 << 40) + stream);
+        // A lesson with nothing to try only listens, and a wrong turn does not end that.
+        let only_listens = lesson.candidates.is_empty();
+        for index in lesson.steps.iter().filter_map(|name| assignment.moves.get_index_of(name)) {
+            if progress == Progress::Played || only_listens {
+                progress = player.step(dice.step(&board, index))?;
+            }
+        }
+        let variables = player
+            .session
+            .variables
+            .clone()
+            .with("state", player.session.state.unwrap_or_default());
+        let is_met = lesson
+            .needs
+            .as_ref()
+            .map_or(Ok(true), |needs| needs.holds(&variables))
+            .map_err(|error| assignment.blame(error))?;
+        let played = (progress == Progress::Played && is_met) || only_listens;
+        let trial = player.trial.take().unwrap_or_default();
+        self.session = (played && trial.findings.is_empty()).then_some(player.session);
+        Ok((played, trial))
+    }
+
+    fn absorb(&mut self, trial: Trial<'a>) {
+        let familiar = &mut self.profile.familiar;
+        let mut taught: BTreeMap<&String, BTreeSet<String>> = BTreeMap::new();
+        let mut elsewhere: BTreeSet<String> = familiar.groups.values().flatten().cloned().collect();
+        for (outcome, said) in &trial.replies {
+            let shapes = || said.reading.lines().map(shape);
+            match &outcome.teaches {
+                Some(message) => taught.entry(message).or_default().extend(shapes()),
+                None => elsewhere.extend(shapes()),
+            }
+        }
+        // A word is learned only if every game that used it made sense.
+        for (message, shapes) in taught
+            .into_iter()
+            .filter(|_| trial.findings.iter().all(|finding| finding.unclear.is_none()))
+        {
+            familiar
+                .words
+                .entry(message.clone())
+                .or_default()
+                .extend(shapes.difference(&elsewhere).cloned());
+        }
+        for (outcome, said) in &trial.replies {
+            if let Some(group) = &outcome.lines {
+                familiar
+                    .groups
+                    .entry(group.clone())
+                    .or_default()
+                    .extend(said.reading.lines().map(shape));
+            }
+        }
+        self.profile.leads.extend(trial.leads);
+        self.session.iter_mut().for_each(|session| session.set_familiar(familiar));
+    }
+
+    /// A crash is the program's own doing. Anything else may be our failure to understand it.
+    fn give_up(&mut self, lesson: &'a Lesson, failures: Vec<Finding>) -> Result<()> {
+        let is_crash = |finding: &Finding| matches!(finding.fault(), Some(Fault::Stopped { .. }));
+        let always_crashes = !failures.is_empty() && failures.iter().all(is_crash);
+        let first = failures.into_iter().next();
+        let last = first.as_ref().and_then(|finding| finding.dialogue.last());
+        let line = last
+            .and_then(|exchange| {
+                exchange.printed.lines().map(str::trim).find(|line| !line.is_empty())
+            })
+            .unwrap_or_default();
+        let settle = lesson
+            .settle
+            .as_ref()
+            .map(|settle| settle.render(&Variables::default().with("line", line)));
+        let settle = settle.transpose().map_err(|error| self.stage.assignment.blame(error))?;
+        let unclear = Unclear { line: line.to_owned(), settle };
+        if !first.as_ref().is_some_and(is_crash) {
+            self.profile
+                .doubts
+                .extend(lesson.doubts.iter().map(|rule| (rule.as_str(), unclear.clone())));
+        }
+        if lesson.essential {
+            let dialogue =
+                first.as_ref().map(|finding| finding.dialogue.clone()).unwrap_or_default();
+            let not_understood = Finding {
+                dialogue,
+                unclear: Some(unclear),
+                ..Finding::new(self.stage.assignment.start.rule(), Reason::NotUnderstood)
+            };
+            let finding = first.filter(|_| always_crashes).unwrap_or(not_understood);
+            self.ledger.open().add(Finding { blocks: true, ..finding });
+        }
+        Ok(())
+    }
+}
+
+/// Every combination of the values that are not `pinned`, the nearest to the usual one first.
+fn combinations(
+    lesson: &Lesson,
+    pinned: impl Fn(&str) -> bool,
+) -> Vec<Vec<(&String, &serde_json::Value)>> {
+    const MOST: usize = 200;
+    let mut all = vec![(0, Vec::new())];
+    for (name, values) in lesson.candidates.iter().filter(|(name, _)| !pinned(name)) {
+        let extend = |(oddness, chosen): &(usize, Vec<_>)| -> Vec<_> {
+            let with = |(rank, value)| {
+                (
+                    oddness + rank + 100 * usize::from(rank > 0),
+                    [&chosen[..], &[(name, value)]].concat(),
+                )
+            };
+            values.iter().enumerate().map(with).collect()
+        };
+        all = all.iter().flat_map(extend).collect();
+        all.sort_by_key(|(oddness, _)| *oddness);
+        all.truncate(MOST);
+    }
+    all.into_iter().map(|(_, chosen)| chosen).collect()
+}
+
+/// From now on, starts a script that printed nothing through its main function, if it has one.
+fn calls_main_for_it(stage: &Stage, ledger: &Ledger) -> Result<bool> {
+    let Some((driver, name)) = stage.driver.zip(stage.assignment.submission.main_function.as_ref())
+    else {
+        return Ok(false);
+    };
+    let defines = |line: &str| {
+        line.strip_prefix("def ")
+            .is_some_and(|rest| rest.split('(').next().map(str::trim) == Some(name))
+    };
+    if !stage.runnable.entry_text().lines().any(defines)
+        || stage.rescue.set(driver.calling(stage.runnable, name)).is_err()
+    {
+        return Ok(false);
+    }
+    let dialogue = vec![super::Exchange { typed: Typed::Start, printed: String::new() }];
+    ledger.open().add(Finding {
+        dialogue,
+        ..Finding::new(stage.assignment.start_rule(), Reason::MainNeverCalled(name.clone()))
+    });
+    Ok(true)
+}
+
+/// Over a pipe, a program that was built elsewhere may print only when it ends. That is no mistake.
+fn holds_output_back(stage: &Stage, ledger: &Ledger) -> Result<bool> {
+    let (runnable, mut workspace) = (stage.runnable, Workspace::new()?);
+    runnable.clean(&mut workspace)?;
+    let limits = crate::process::Limits { seconds: 2.0, ..stage.assignment.limits };
+    let mut program =
+        Program::start(&runnable.launch(&runnable.command, &workspace, limits), &stage.patience)?;
+    program.end_input()?;
+    let held_back = !program.listen(None, &|_| false)?.bytes.is_empty();
+    if held_back {
+        let finding = Finding::new(stage.assignment.start_rule(), Reason::OutputHeldBack);
+        ledger.open().add(Finding { unclear: Some(Unclear::default()), blocks: true, ..finding });
+    }
+    Ok(held_back)
+}

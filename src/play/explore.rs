@@ -1,0 +1,265 @@
+//! Hands the plans, the random walks and the collecting of samples to parallel lanes.
+
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use super::plan::{self, Plan, Step};
+use super::player::{Player, Progress, Table};
+use super::session::Session;
+use super::turn::Turn;
+use super::{Note, draws, joined};
+use crate::error::Result;
+use crate::process::Waiting;
+
+const THOROUGH_FACTOR: usize = 12;
+const LANES_FOR_SLEEPERS: usize = 12;
+/// Quiet periods leave the processor idle too.
+const LANES_FOR_THE_FALLBACK: usize = 6;
+const FALLBACK_SECONDS: f64 = 3.0;
+const ATTEMPTS_PER_PLAN: usize = 8;
+/// One of each kind is always played.
+const LEAST_WALKS: usize = 3;
+const MOST_WALKS: usize = 200;
+const MOST_WALKS_WHEN_BLOCKED: usize = 12;
+/// Bounds the games of a program that needs a process for each.
+const MOST_SAMPLE_RUNS: usize = 140;
+
+enum Job<'a> {
+    Play(Plan),
+    /// A long plan, which goes on after a fault instead of starting over.
+    Walk(Plan),
+    Collect(&'a str, usize),
+}
+
+struct Agenda<'a, 'b> {
+    table: Table<'a, 'b>,
+    began: Instant,
+    factor: usize,
+    queue: Mutex<Queue>,
+}
+
+#[derive(Default)]
+struct Queue {
+    plans: Vec<Plan>,
+    walks: usize,
+    sample_runs: usize,
+    failed: bool,
+}
+
+/// `opened` is a process that has started and not been played yet.
+pub fn explore<'a>(table: &Table<'a, '_>, opened: Option<(Session<'a>, Turn<'a>)>) -> Result<()> {
+    let (stage, settings) = (table.stage, table.stage.settings);
+    let mut plans = plan::plans(table.board, settings.seed);
+    plans.retain(|plan| is_wanted(table, plan));
+    plans.reverse();
+    let factor = if settings.thorough { THOROUGH_FACTOR } else { 1 };
+    let agenda = Agenda {
+        table: *table,
+        began: Instant::now(),
+        factor,
+        queue: Mutex::new(Queue { plans, ..Queue::default() }),
+    };
+    let lanes = match settings.waiting {
+        Waiting::Exact => settings.lanes,
+        Waiting::Fallback => settings.lanes.max(LANES_FOR_THE_FALLBACK),
+    };
+    std::thread::scope(|scope| {
+        let (alive, all_done) = mpsc::channel::<()>();
+        let spawn = |opened| {
+            let (alive, agenda) = (alive.clone(), &agenda);
+            scope.spawn(move || {
+                let result = agenda.work(opened);
+                agenda.queue().failed |= result.is_err();
+                let _ = alive.send(());
+                result
+            })
+        };
+        let mut threads = vec![spawn(opened)];
+        threads.extend((1..lanes).map(|_| spawn(None)));
+        while all_done.recv_timeout(Duration::from_millis(100)).is_err()
+            && !threads.iter().any(|thread| thread.is_finished())
+        {
+            if stage.patience.sleeps() {
+                threads.extend((threads.len()..LANES_FOR_SLEEPERS).map(|_| spawn(None)));
+            }
+        }
+        let results: Vec<Result<()>> = threads.into_iter().map(joined).collect();
+        results.into_iter().collect::<Result<()>>()
+    })?;
+    if agenda.queue().sample_runs >= MOST_SAMPLE_RUNS * factor
+        && let Some((sample, _)) = agenda.short_sample()
+    {
+        let mut entries = table.ledger.open();
+        let games = entries.drawn(sample);
+        entries.note(Note::FewerGames(games));
+    }
+    Ok(())
+}
+
+/// With `--rule`, the same plans are played, less those that cannot touch the rule.
+fn is_wanted(table: &Table, plan: &Plan) -> bool {
+    let (assignment, board) = (table.stage.assignment, table.board);
+    let Some(rule) = table.stage.settings.only_rule.as_deref() else { return true };
+    let touches = |index: usize| {
+        let step = board.step(index);
+        let inner = step.repeat.as_ref().and_then(|name| assignment.moves.get(name));
+        assignment.rules_of(inner.unwrap_or(step)).contains(&rule)
+    };
+    !(0..assignment.moves.len()).any(touches) || plan.iter().filter_map(Step::index).any(touches)
+}
+
+impl<'a> Agenda<'a, '_> {
+    fn queue(&self) -> std::sync::MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_overdue(&self) -> bool {
+        let stage = self.table.stage;
+        let mut seconds = stage.assignment.exploration.seconds;
+        // Confirming a fault takes long waits, which must not crowd out the rest.
+        if stage.settings.waiting == Waiting::Fallback
+            && self
+                .table
+                .ledger
+                .open()
+                .findings
+                .iter()
+                .all(|finding| finding.origin.trail.is_empty() || self.is_advice(&finding.rule))
+        {
+            seconds = seconds.min(FALLBACK_SECONDS);
+        }
+        let seconds = seconds * self.factor as f64;
+        let overdue = self.began.elapsed().as_secs_f64() > seconds;
+        if overdue {
+            let mut entries = self.table.ledger.open();
+            entries.notes.retain(|note| !matches!(note, Note::OutOfTime(_)));
+            entries.note(Note::OutOfTime(seconds as u64));
+        }
+        overdue
+    }
+
+    fn is_advice(&self, rule: &str) -> bool {
+        self.table
+            .stage
+            .assignment
+            .rules
+            .get(rule)
+            .is_some_and(|rule| rule.kind == crate::assignment::model::Kind::Advice)
+    }
+
+    /// A sample that has too few draws, and how many it should have.
+    fn short_sample(&self) -> Option<(&'a str, usize)> {
+        let stage = self.table.stage;
+        let entries = self.table.ledger.open();
+        let wanted = stage
+            .assignment
+            .samples
+            .iter()
+            .map(|(name, sample)| (name.as_str(), sample.draws * self.factor));
+        wanted.into_iter().find(|(name, draws)| entries.drawn(name) < *draws)
+    }
+
+    fn next(&self) -> Option<Job<'a>> {
+        let Table { stage, board, ledger, .. } = self.table;
+        let mut queue = self.queue();
+        if queue.failed {
+            return None;
+        }
+        while let Some(plan) = queue.plans.pop() {
+            if plan.iter().any(|step| step.essential) || !self.is_overdue() {
+                return Some(Job::Play(plan));
+            }
+        }
+        let is_blocked = ledger.open().findings.iter().any(|finding| finding.blocks);
+        let nothing_drawn = is_blocked && queue.sample_runs >= MOST_WALKS_WHEN_BLOCKED;
+        let sample = self.short_sample().filter(|(name, _)| {
+            queue.sample_runs < MOST_SAMPLE_RUNS * self.factor
+                && !(nothing_drawn && ledger.open().drawn(name) == 0)
+        });
+        let most_walks =
+            if is_blocked { MOST_WALKS_WHEN_BLOCKED } else { MOST_WALKS * self.factor };
+        let lacks_inputs = stage.inputs() < stage.assignment.exploration.inputs * self.factor
+            && queue.walks < most_walks;
+        let job = match sample {
+            Some((name, draws)) => {
+                queue.sample_runs += 1;
+                Job::Collect(name, draws)
+            }
+            None if lacks_inputs || queue.walks < LEAST_WALKS => {
+                queue.walks += 1;
+                Job::Walk(
+                    Some(plan::random_walk(board, stage.settings.seed, queue.walks - 1))
+                        .filter(|walk| !walk.is_empty())?,
+                )
+            }
+            None => return None,
+        };
+        (!self.is_overdue()).then_some(job)
+    }
+
+    fn work(&self, opened: Option<(Session<'a>, Turn<'a>)>) -> Result<()> {
+        let mut is_fresh = opened.is_some();
+        let mut player = match opened {
+            Some((session, opening)) => {
+                let mut player = Player::with_session(self.table, session);
+                player.take_note(None, opening)?;
+                player
+            }
+            None => Player::new(self.table)?,
+        };
+        while let Some(job) = self.next() {
+            match job {
+                Job::Play(plan) => self.play(&mut player, plan, is_fresh, true)?,
+                Job::Walk(plan) => self.play(&mut player, plan, is_fresh, false)?,
+                Job::Collect(sample, draws) => {
+                    let enough =
+                        || self.is_overdue() || self.table.ledger.open().drawn(sample) >= draws;
+                    draws::collect(&mut player, sample, &enough)?;
+                }
+            }
+            is_fresh = false;
+        }
+        Ok(())
+    }
+
+    /// After a fault, the plan is played again in a new process without the step that failed.
+    fn play(
+        &self,
+        player: &mut Player<'a, '_>,
+        mut plan: Plan,
+        mut is_fresh: bool,
+        starts_over: bool,
+    ) -> Result<()> {
+        for _ in 0..ATTEMPTS_PER_PLAN {
+            match if std::mem::take(&mut is_fresh) { Progress::Played } else { player.begin()? } {
+                Progress::Played => {}
+                Progress::Skipped => break,
+                Progress::Derailed { .. } => continue,
+            }
+            let mut derailed = None;
+            for (index, step) in
+                plan.iter().enumerate().filter(|(_, step)| step.essential || !self.is_overdue())
+            {
+                if let Progress::Derailed { by_the_step } = player.step(*step)? {
+                    derailed = Some((index, by_the_step));
+                    break;
+                }
+            }
+            let Some((index, by_the_step)) = derailed else { break };
+            if by_the_step && index + 1 == plan.len() {
+                break;
+            }
+            // What only stayed in its state has been seen, and need not be played again.
+            let is_a_way = |step: &Step| {
+                step.index().is_none_or(|index| {
+                    self.table.board.is_a_way(index) || !self.table.board.step(index).explores()
+                })
+            };
+            let rest = plan.split_off(index);
+            plan.retain(|step| starts_over && is_a_way(step));
+            plan.extend(rest.into_iter().skip(usize::from(by_the_step)));
+        }
+        player.session.stop();
+        Ok(())
+    }
+}

@@ -1,0 +1,226 @@
+"""Calls a student's functions and writes down what happens. All judging is done by the grader.
+
+    driver.py call-main FILE NAME      run FILE as a program, then call NAME
+    driver.py batch FILE CALLS RESULTS make the calls, one JSON line each
+
+It runs with -I, so nothing beside FILE can replace the modules that it imports.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import io
+import itertools
+import json
+import os
+import sys
+import threading
+import types
+from typing import Any, Callable, Iterator, NoReturn
+
+LONGEST_TEXT = 200
+dumps = json.dumps
+loads = json.loads
+
+
+class Output(io.StringIO):
+    """Keeps the beginning of what is printed, so that endless printing fills no memory."""
+
+    def write(self, text: str) -> int:
+        if self.tell() < LONGEST_TEXT:
+            super().write(text[:LONGEST_TEXT])
+        return len(text)
+
+    def reconfigure(self, **_: object) -> None:
+        pass
+
+    def take(self) -> str:
+        text = self.getvalue()
+        if text:
+            self.seek(0)
+            self.truncate()
+        return text
+
+
+class Input(io.StringIO):
+    """Parks a thread that asks for input. An exception could be caught by a bare `except`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.settled = threading.Event()
+        self.asked = False
+
+    def park(self, *_: object) -> NoReturn:
+        self.asked = True
+        self.settled.set()
+        while True:
+            threading.Event().wait()
+
+    def reconfigure(self, **_: object) -> None:
+        pass
+
+    read = readline = readlines = __next__ = park  # type: ignore[assignment]
+
+    def finishes(self, work: Callable[[], None]) -> bool:
+        """Runs `work` in a thread. False means that it asked for input."""
+
+        def run() -> None:
+            try:
+                work()
+            finally:
+                self.settled.set()
+
+        self.asked = False
+        self.settled.clear()
+        threading.Thread(target=run, daemon=True).start()
+        self.settled.wait()
+        return not self.asked
+
+
+def plain(value: object, depth: int = 0) -> object:
+    """The value as JSON, where only the types that JSON has stand for themselves."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int) and abs(value) < 2**63:
+        return int(value)
+    if isinstance(value, float) and abs(value) < 1e300:
+        return value
+    if isinstance(value, str):
+        return short(value)
+    if isinstance(value, (list, tuple)) and depth < 5:
+        items = [plain(item, depth + 1) for item in value[:LONGEST_TEXT]]
+        return items if isinstance(value, list) else {"tuple": items}
+    return {"other": type(value).__name__}
+
+
+def short(text: str) -> str:
+    return text[:LONGEST_TEXT].encode("utf-8", "replace").decode()
+
+
+def failure(error: BaseException, path: str) -> dict[str, Any]:
+    if isinstance(error, SystemExit):
+        return {"event": "exited"}
+    line = None
+    frame = error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == path:
+            line = frame.tb_lineno
+        frame = frame.tb_next
+    return {"event": "raised", "error": short(f"{type(error).__name__}: {error}"), "line": line}
+
+
+class Batch:
+    def __init__(self, path: str, results: str) -> None:
+        self.path = path
+        self.results = open(results, "ab", buffering=0)  # noqa: SIM115 - open until the exit
+        self.output = Output()
+        self.input = Input()
+        self.module = types.ModuleType(os.path.splitext(os.path.basename(path))[0])
+        self.module.__file__ = path
+
+    def tell(self, record: dict[str, Any]) -> None:
+        self.results.write(dumps(record).encode() + b"\n")
+
+    def load(self, skipped: list[int]) -> bool:
+        """Runs the file a statement at a time, so that one that plays the game spoils no other."""
+        try:
+            with open(self.path, "rb") as source:
+                statements = ast.parse(source.read(), self.path).body
+            codes = [compile(ast.Module([one], []), self.path, "exec") for one in statements]
+        except (SyntaxError, ValueError, RecursionError):
+            self.tell({"event": "unreadable"})
+            return False
+        sys.modules.setdefault(self.module.__name__, self.module)
+        for statement, code in zip(statements, codes):
+            if statement.lineno in skipped:
+                continue
+            self.tell({"event": "importing", "line": statement.lineno})
+            if not self.runs(code):
+                self.tell({"event": "ran-on-import", "line": statement.lineno})
+        self.output.take()
+        self.tell({"event": "imported"})
+        return True
+
+    def runs(self, code: types.CodeType) -> bool:
+        failed: list[BaseException] = []
+
+        def run() -> None:
+            try:
+                exec(code, vars(self.module))
+            except BaseException as error:
+                failed.append(error)
+
+        return self.input.finishes(run) and not failed
+
+    def call(self, name: str, arguments: list[Any], replace: str | None, feed: list[Any]) -> None:
+        names = vars(self.module)
+        function = names.get(name)
+        if not callable(function):
+            self.tell({"event": "missing"})
+            return
+        original = dict(names) if replace else {}
+        asked = itertools.count()
+        if replace:
+            names[replace] = lambda *_, **__: feed[next(asked) % len(feed)]
+        try:
+            value = function(*arguments)
+            record = {
+                "event": "returned",
+                "value": plain(value),
+                "shown": short(repr(value)),
+                "type": type(value).__name__,
+                "asked": next(asked),
+            }
+        except BaseException as error:
+            record = failure(error, self.path)
+        if replace in original:
+            names[replace] = original[replace]
+        record["printed"] = short(self.output.take())
+        self.tell(record)
+
+    def call_all(self, calls: Iterator[str]) -> None:
+        asks_for_input: set[str] = set()
+        current = [""]
+
+        def work() -> None:
+            for line in calls:
+                name, arguments, replace, feed = loads(line)
+                current[0] = name
+                if name in asks_for_input:
+                    self.tell({"event": "asked-for-input"})
+                else:
+                    self.call(name, arguments, replace, feed)
+
+        while not self.input.finishes(work):
+            asks_for_input.add(current[0])
+            self.output.take()
+            self.tell({"event": "asked-for-input"})
+
+
+def run_batch(path: str, calls_path: str, results_path: str) -> NoReturn:
+    batch = Batch(path, results_path)
+    sys.stdout = sys.stderr = batch.output
+    sys.stdin = batch.input
+    builtins.input = batch.input.park
+    with open(calls_path, encoding="utf-8") as calls:
+        if batch.load(skipped=loads(next(calls))):
+            batch.call_all(calls)
+    os._exit(0)
+
+
+def call_main(path: str, name: str) -> None:
+    names: dict[str, Any] = {"__name__": "__main__", "__file__": path}
+    with open(path, "rb") as source:
+        exec(compile(source.read(), path, "exec"), names)
+    names[name]()
+
+
+if __name__ == "__main__":
+    mode, student_file, *rest = sys.argv[1:]
+    sys.argv = [student_file]
+    sys.path.insert(0, os.getcwd())
+    if mode == "call-main":
+        call_main(student_file, *rest)
+    else:
+        run_batch(student_file, *rest)

@@ -1,0 +1,437 @@
+//! Pure: decides what to play. The same assignment, program profile and seed give the same plans.
+
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use super::board::Board;
+use crate::assignment::model::RESTART;
+
+/// The first game, the second, and any later one.
+const ROUNDS: usize = 3;
+/// About how many lines a repeated move types.
+const REPEAT_COST: usize = 9;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Play { index: usize, variant: usize },
+    Restart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub action: Action,
+    /// Seeds every random choice within the step.
+    pub dice: u64,
+    /// Played even when time has run out.
+    pub essential: bool,
+}
+
+impl Step {
+    pub fn index(&self) -> Option<usize> {
+        match self.action {
+            Action::Play { index, .. } => Some(index),
+            Action::Restart => None,
+        }
+    }
+}
+
+pub type Plan = Vec<Step>;
+
+pub struct Dice(ChaCha8Rng);
+
+impl Dice {
+    /// Each `stream` of one seed is independent of the others.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(stream);
+        Self(rng)
+    }
+
+    pub fn roll(&mut self) -> u64 {
+        self.0.next_u64() >> 1
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        (self.roll() % bound.max(1) as u64) as usize
+    }
+
+    fn pick(&mut self, among: &[usize]) -> Option<usize> {
+        among.get(self.below(among.len())).copied()
+    }
+
+    pub fn step(&mut self, board: &Board, index: usize) -> Step {
+        let variant = self.below(board.step(index).variants());
+        Step { action: Action::Play { index, variant }, dice: self.roll(), essential: false }
+    }
+}
+
+/// A place in a dialogue: the state, the move that led to it, and the round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Spot<'a> {
+    round: usize,
+    state: &'a str,
+    after: Option<usize>,
+}
+
+/// A move played at a spot. Exploration covers every one.
+type Pair<'a> = (Spot<'a>, usize);
+
+#[derive(Clone)]
+struct Walk<'a> {
+    steps: Plan,
+    /// `None` once the program is over.
+    spot: Option<Spot<'a>>,
+    cost: usize,
+}
+
+struct Planner<'a, 'b> {
+    board: &'b Board<'a>,
+    /// The moves that exploration strings together.
+    moves: Vec<usize>,
+    /// For each spot, the spots that can be reached from it.
+    beyond: HashMap<Spot<'a>, HashSet<Spot<'a>>>,
+    uncovered: BTreeSet<Pair<'a>>,
+    /// How often each move has been planned, which also picks its next variant.
+    uses: Vec<usize>,
+    dice: Dice,
+}
+
+/// The scenarios, every variant of every move, and every move after every other in every round.
+pub fn plans(board: &Board, seed: u64) -> Vec<Plan> {
+    let mut planner = Planner::new(board, seed);
+    let (mut open, mut plans) = (Vec::new(), Vec::new());
+    for walk in planner.scenarios().into_iter().chain(planner.sweep()) {
+        if walk.spot.is_some() { open.push(walk) } else { plans.push(walk.steps) }
+    }
+    plans.extend(planner.lasts());
+    // Each ending needs a process of its own, so the other pairs are played on the way there.
+    let endings: Vec<Pair> =
+        planner.uncovered.iter().copied().filter(|&pair| planner.next(pair).is_none()).collect();
+    for goal in endings.into_iter().rev() {
+        let fitting = open.iter().position(|walk| {
+            planner.has_room(walk) && walk.spot.is_some_and(|spot| planner.beyond(spot, goal.0))
+        });
+        let walk = fitting.map_or_else(|| planner.fresh(), |index| open.remove(index));
+        plans.push(planner.extend(walk, Some(goal)));
+    }
+    while let Some(walk) =
+        open.pop().or_else(|| (!planner.uncovered.is_empty()).then(|| planner.fresh()))
+    {
+        let plan = planner.extend(walk, None);
+        if plan.is_empty() {
+            break;
+        }
+        plans.push(plan);
+    }
+    plans.extend(planner.unused_variants());
+    plans.retain(|plan| !plan.is_empty());
+    plans.sort_by_key(|plan| !plan.iter().any(|step| step.essential));
+    plans
+}
+
+/// Walks take turns: one long game, then many short ones, then something between.
+pub fn random_walk(board: &Board, seed: u64, number: usize) -> Plan {
+    let mut dice = Dice::new(seed, 1000 + number as u64);
+    let moves: Vec<usize> = board.explored().filter(|&index| !board.step(index).last).collect();
+    let stays_for = [120, 3, 12][number % 3];
+    let (mut plan, mut cost, mut state) = (Vec::new(), 0, Some(board.first_state));
+    while let Some(here) = state {
+        let playable = moves.iter().copied().filter(|&index| board.step(index).starts_from(here));
+        let (onward, endings): (Vec<usize>, Vec<usize>) =
+            playable.partition(|&index| board.after(index, here).is_some());
+        let (ways, stays): (Vec<usize>, Vec<usize>) =
+            onward.into_iter().partition(|&index| board.is_a_way(index));
+        let choices = match cost + REPEAT_COST >= board.assignment.exploration.inputs_per_run {
+            true => [&endings, &endings, &endings],
+            // Only the first state is stayed in for long, since that is where a game is played.
+            false if dice.below(if stays.len() > 3 { stays_for } else { 2 }) == 0 => {
+                [&ways, &stays, &endings]
+            }
+            false => [&stays, &ways, &endings],
+        };
+        let Some(index) = choices.into_iter().find_map(|among| dice.pick(among)) else { break };
+        plan.push(dice.step(board, index));
+        cost += cost_of(board, index);
+        state = board.after(index, here);
+    }
+    plan
+}
+
+fn cost_of(board: &Board, index: usize) -> usize {
+    if board.step(index).repeat.is_some() { REPEAT_COST } else { 1 }
+}
+
+impl<'a, 'b> Planner<'a, 'b> {
+    fn new(board: &'b Board<'a>, seed: u64) -> Self {
+        let moves = board.explored().filter(|&index| !board.step(index).last).collect();
+        let uses = vec![0; board.assignment.moves.len()];
+        let (beyond, uncovered) = Default::default();
+        let mut planner = Self { board, moves, beyond, uncovered, uses, dice: Dice::new(seed, 0) };
+        for spot in planner.search(planner.first_spot()).into_iter().map(|(spot, _)| spot) {
+            planner.uncovered.extend(planner.pairs_at(spot));
+            planner
+                .beyond
+                .insert(spot, planner.search(spot).into_iter().map(|(spot, _)| spot).collect());
+        }
+        planner
+    }
+
+    fn first_spot(&self) -> Spot<'a> {
+        Spot { round: 1, state: self.board.first_state, after: None }
+    }
+
+    fn fresh(&self) -> Walk<'a> {
+        Walk { steps: Vec::new(), spot: Some(self.first_spot()), cost: 0 }
+    }
+
+    fn has_room(&self, walk: &Walk) -> bool {
+        walk.cost + 3 * REPEAT_COST < self.board.assignment.exploration.inputs_per_run
+            || walk.steps.is_empty()
+    }
+
+    fn pairs_at(&self, spot: Spot<'a>) -> Vec<Pair<'a>> {
+        let playable =
+            self.moves.iter().filter(|&&index| self.board.step(index).starts_from(spot.state));
+        playable.map(|&index| (spot, index)).collect()
+    }
+
+    fn next(&self, (spot, index): Pair<'a>) -> Option<Spot<'a>> {
+        let state = self.board.after(index, spot.state)?;
+        let round = spot.round + usize::from(self.board.lead(index)?.new_round);
+        let next = Spot { round: round.min(ROUNDS), state, after: Some(index) };
+        (self.board.step(index).in_place || !self.pairs_at(next).is_empty()).then_some(next)
+    }
+
+    /// Every spot that can be reached, nearest first, with the moves that lead there.
+    fn search(&self, from: Spot<'a>) -> Vec<(Spot<'a>, Vec<usize>)> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::from([from]));
+        let mut pending = VecDeque::from([(from, Vec::new())]);
+        while let Some((spot, way)) = pending.pop_front() {
+            for pair in self.pairs_at(spot) {
+                if let Some(next) = self.next(pair).filter(|next| seen.insert(*next)) {
+                    pending.push_back((next, [&way[..], &[pair.1]].concat()));
+                }
+            }
+            found.push((spot, way));
+        }
+        found
+    }
+
+    fn beyond(&self, from: Spot<'a>, to: Spot<'a>) -> bool {
+        match self.beyond.get(&from) {
+            Some(spots) => spots.contains(&to),
+            None => self.search(from).iter().any(|(spot, _)| *spot == to),
+        }
+    }
+
+    fn push(&mut self, walk: &mut Walk<'a>, index: usize, essential: bool) {
+        let variants = self.board.step(index).variants();
+        let action = Action::Play { index, variant: self.uses[index] % variants };
+        let essential =
+            essential || (self.uses[index] < variants && self.board.after(index, "").is_none());
+        walk.steps.push(Step { action, dice: self.dice.roll(), essential });
+        walk.cost += cost_of(self.board, index);
+        self.uses[index] += 1;
+        if let Some(spot) = walk.spot {
+            self.uncovered.remove(&(spot, index));
+            walk.spot = self.next((spot, index));
+        }
+    }
+
+    /// Adds a move that must be played, with the way to it.
+    fn demand(&mut self, walk: &mut Walk<'a>, index: usize) {
+        if self.board.lead(index).is_none() {
+            return;
+        }
+        let from = |spot: Spot<'a>| Some((spot, self.board.way_to(index, spot.state, &|_| true)?));
+        let way = walk.spot.and_then(from).or_else(|| from(self.first_spot()));
+        // A move with no usual way to it is played if the program happens to get there.
+        walk.spot = way.as_ref().map(|(spot, _)| *spot);
+        for step in way.into_iter().flat_map(|(_, way)| way).chain([index]) {
+            self.push(walk, step, true);
+        }
+    }
+
+    fn scenarios(&mut self) -> Vec<Walk<'a>> {
+        let assignment = self.board.assignment;
+        let mut walks = Vec::new();
+        for scenario in &assignment.scenarios {
+            let mut walk = self.fresh();
+            for name in scenario.step_names() {
+                match assignment.moves.get_index_of(name).filter(|_| name != RESTART) {
+                    Some(index) => self.demand(&mut walk, index),
+                    None => {
+                        walk.steps.push(Step { action: Action::Restart, dice: 0, essential: true });
+                        walk.spot = Some(self.first_spot());
+                    }
+                }
+            }
+            // What follows a step that exploration does not know could not be judged fairly.
+            let is_known =
+                |step: &Step| step.index().is_some_and(|index| self.moves.contains(&index));
+            walk.spot = walk.spot.filter(|_| walk.steps.iter().all(is_known));
+            walks.push(walk);
+        }
+        walks
+    }
+
+    /// Every variant of the moves that do not end the program.
+    fn sweep(&mut self) -> Vec<Walk<'a>> {
+        let mut walks = vec![self.fresh()];
+        let reachable: BTreeSet<usize> = self
+            .beyond
+            .keys()
+            .flat_map(|&spot| self.pairs_at(spot))
+            .filter(|&pair| self.next(pair).is_some())
+            .map(|pair| pair.1)
+            .collect();
+        for index in reachable {
+            while self.uses[index] < self.board.step(index).variants() {
+                let mut walk =
+                    walks.pop_if(|walk| self.has_room(walk)).unwrap_or_else(|| self.fresh());
+                self.demand(&mut walk, index);
+                walks.push(walk);
+            }
+        }
+        walks
+    }
+
+    /// Moves after which nothing else may be played, from each of their states.
+    fn lasts(&mut self) -> Vec<Plan> {
+        let mut plans = Vec::new();
+        for index in self.board.explored().filter(|&index| self.board.step(index).last) {
+            let mut states = HashSet::new();
+            for (spot, way) in self.search(self.first_spot()) {
+                if self.board.step(index).starts_from(spot.state) && states.insert(spot.state) {
+                    let mut walk = self.fresh();
+                    let variants = std::iter::repeat_n(index, self.board.step(index).variants());
+                    way.into_iter()
+                        .chain(variants)
+                        .for_each(|step| self.push(&mut walk, step, true));
+                    plans.push(walk.steps);
+                }
+            }
+        }
+        plans
+    }
+
+    fn unused_variants(&mut self) -> Vec<Plan> {
+        let mut plans = Vec::new();
+        for index in self.moves.clone() {
+            while self.uses[index] < self.board.step(index).variants() {
+                let mut walk = self.fresh();
+                self.demand(&mut walk, index);
+                plans.push(walk.steps);
+            }
+        }
+        plans
+    }
+
+    /// Plays the nearest uncovered pairs that leave the goal within reach, and then the goal.
+    fn extend(&mut self, mut walk: Walk<'a>, goal: Option<Pair<'a>>) -> Plan {
+        while let Some(here) = walk.spot.filter(|_| self.has_room(&walk)) {
+            let is_worthwhile = |pair: &Pair<'a>| {
+                self.uncovered.contains(pair)
+                    && self
+                        .next(*pair)
+                        .is_some_and(|next| goal.is_none_or(|goal| self.beyond(next, goal.0)))
+            };
+            // Leaving a round too soon would strand its other pairs.
+            let best_at = |spot| {
+                self.pairs_at(spot)
+                    .into_iter()
+                    .filter(is_worthwhile)
+                    .min_by_key(|pair| self.board.is_a_way(pair.1))
+            };
+            let nearest = match best_at(here).filter(|pair| !self.board.is_a_way(pair.1)) {
+                Some(pair) => Some((pair, Vec::new())),
+                None => (self.search(here).into_iter())
+                    .filter_map(|(spot, way)| Some((best_at(spot)?, way)))
+                    .min_by_key(|((spot, index), way)| {
+                        (
+                            spot.round,
+                            spot.state != here.state,
+                            self.board.is_a_way(*index),
+                            way.len(),
+                        )
+                    }),
+            };
+            let Some(((_, index), way)) = nearest else { break };
+            way.into_iter().chain([index]).for_each(|step| self.push(&mut walk, step, false));
+        }
+        if let Some((here, (spot, index))) = walk.spot.zip(goal) {
+            let way =
+                self.search(here).into_iter().find(|(found, _)| *found == spot).map(|(_, way)| way);
+            way.into_iter()
+                .flatten()
+                .chain([index])
+                .for_each(|step| self.push(&mut walk, step, false));
+        }
+        walk.steps
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::assignment::Assignment;
+    use crate::play::calibrate::Profile;
+
+    #[test]
+    fn every_variant_and_every_pair_is_planned_in_each_of_three_rounds() {
+        let assignment = Assignment::load("baseball", None).unwrap();
+        let board = Board::new(
+            &assignment,
+            &Profile { first_state: Some("guessing"), ..Profile::default() },
+        )
+        .unwrap();
+        let name = |index: usize| assignment.moves.get_index(index).unwrap().0.as_str();
+        let (mut pairs, mut variants) = (HashSet::new(), HashSet::new());
+        for plan in plans(&board, 1) {
+            assert!(plan.len() <= assignment.exploration.inputs_per_run);
+            let (mut round, mut before) = (1, "start");
+            for step in plan {
+                let Action::Play { index, variant } = step.action else { unreachable!() };
+                pairs.insert((round.min(3), before, name(index)));
+                variants.insert((index, variant));
+                round += usize::from(name(index) == "yes");
+                before = name(index);
+            }
+        }
+        let guesses = [
+            "miss",
+            "miss-at-the-edge",
+            "letters",
+            "decimal",
+            "duplicate",
+            "out-of-range",
+            "empty",
+        ];
+        for round in 1..=3 {
+            for before in guesses.into_iter().chain([if round == 1 { "start" } else { "yes" }]) {
+                for next in guesses.into_iter().chain(["win", "zero"]) {
+                    assert!(
+                        pairs.contains(&(round, before, next)),
+                        "{next} after {before} in round {round}"
+                    );
+                }
+            }
+            for before in ["win", "neither", "no-answer"] {
+                for next in ["yes", "no", "neither", "no-answer"] {
+                    assert!(
+                        pairs.contains(&(round, before, next)),
+                        "{next} after {before} in round {round}"
+                    );
+                }
+            }
+        }
+        assert_eq!(
+            variants.len(),
+            assignment.moves.values().map(|step| step.variants()).sum::<usize>()
+        );
+        assert_eq!(plans(&board, 1), plans(&board, 1));
+        assert_ne!(random_walk(&board, 1, 0), random_walk(&board, 2, 0));
+    }
+}

@@ -1,0 +1,100 @@
+//! Confines a program between `fork` and `exec`: no privileges, and only the files it needs.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::path::Path;
+
+use landlock::{
+    ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
+    path_beneath_rules,
+};
+use rustix::process::{Resource, Signal};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::{syscall_filter, tree};
+use crate::process::supervisor::lower_limit;
+use crate::process::{Access, Launch};
+
+/// The newest Landlock that this code was written against; older kernels enforce what they can.
+const LANDLOCK: ABI = ABI::V6;
+/// Room for other programs of the same user, whose threads the kernel counts too.
+const SPARE_THREADS: u64 = 4096;
+
+pub fn landlock_version() -> i64 {
+    const ASK_FOR_VERSION: libc::c_uint = 1;
+    // SAFETY: with this flag the call reads no memory and creates nothing.
+    let version = unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_FOR_VERSION)
+    };
+    version.max(0)
+}
+
+/// Prepares in the supervisor what the returned function applies in the child.
+pub fn confinement(
+    launch: &Launch,
+    terminal: &Path,
+) -> io::Result<impl FnMut() -> io::Result<()> + Send + Sync + use<>> {
+    let version = landlock_version();
+    let mut files = match &launch.access {
+        Some(access) if version > 0 => {
+            Some(file_rules(access, &launch.scratch, terminal).map_err(io::Error::other)?)
+        }
+        _ => None,
+    };
+    let filtered = launch.access.is_some() && syscall_filter::is_supported();
+    let most_threads = tree::machine_threads().map(|threads| threads + SPARE_THREADS);
+    Ok(move || {
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        // If memory runs out before the supervisor's next look, the kernel takes this first.
+        let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+        if let Some(most) = most_threads {
+            lower_limit(Resource::Nproc, most);
+        }
+        close_inherited_descriptors_on_exec();
+        if filtered || files.is_some() {
+            drop_privileges()?;
+        }
+        if let Some(files) = files.take() {
+            files.restrict_self().map_err(io::Error::other)?;
+        }
+        if filtered {
+            syscall_filter::apply(version)?;
+        }
+        Ok(())
+    })
+}
+
+fn file_rules(
+    access: &Access,
+    scratch: &Path,
+    terminal: &Path,
+) -> Result<RulesetCreated, landlock::RulesetError> {
+    let everything = AccessFs::from_all(LANDLOCK);
+    let folders = [Some(scratch), access.shared.as_deref()].into_iter().flatten();
+    let devices = [terminal, Path::new("/dev/tty"), Path::new("/dev/null")];
+    Ruleset::default()
+        .handle_access(everything)?
+        .scope(Scope::from_all(LANDLOCK))?
+        .create()?
+        .add_rules(path_beneath_rules(&access.readable, AccessFs::from_read(LANDLOCK)))?
+        .add_rules(path_beneath_rules(
+            folders,
+            everything & !(AccessFs::MakeChar | AccessFs::MakeBlock),
+        ))?
+        .add_rules(path_beneath_rules(devices, AccessFs::from_file(LANDLOCK)))
+}
+
+/// Root keeps its user id, so that toolchains under its home still open, but none of its powers.
+fn drop_privileges() -> io::Result<()> {
+    rustix::thread::set_no_new_privs(true)?;
+    let none = CapabilitySet::empty();
+    let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
+    Ok(rustix::thread::set_capabilities(None, sets)?)
+}
+
+/// The grader's own caller may have left files open to it.
+fn close_inherited_descriptors_on_exec() {
+    const CLOSE_RANGE_CLOEXEC: libc::c_uint = 4;
+    // SAFETY: this only sets a flag on descriptors; none is closed before `exec`.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, CLOSE_RANGE_CLOEXEC) };
+}

@@ -1,0 +1,159 @@
+//! Finds a supervisor's descendants in /proc, and adds up what they use.
+
+use std::collections::HashSet;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
+
+use crate::process::Usage;
+
+/// The fields of /proc/PID/stat that are used here.
+pub struct Stat {
+    pub state: char,
+    parent: i32,
+    ticks: u64,
+    threads: u64,
+    pages: u64,
+}
+
+impl Stat {
+    /// `folder` is that of a process or of a thread.
+    pub fn read(folder: &str) -> Option<Self> {
+        let bytes = fs::read(format!("{folder}/stat")).ok()?;
+        // The name in brackets is the program's to choose, and may hold anything.
+        let name_end = bytes.iter().rposition(|&byte| byte == b')')?;
+        let fields: Vec<&str> =
+            std::str::from_utf8(&bytes[name_end + 1..]).ok()?.split_ascii_whitespace().collect();
+        let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
+        Some(Self {
+            state: fields.first()?.chars().next()?,
+            parent: number(1)? as i32,
+            ticks: (11..=14).filter_map(number).sum(),
+            threads: number(17)?,
+            pages: number(21)?,
+        })
+    }
+
+    fn is_running(&self) -> bool {
+        matches!(self.state, 'R' | 'D')
+    }
+}
+
+pub struct Tree {
+    supervisor: i32,
+    members: HashSet<i32>,
+    /// Processes known to be somebody else's, so that each is read once.
+    strangers: HashSet<i32>,
+    root: i32,
+    newest_seen: Option<i32>,
+}
+
+impl Tree {
+    pub fn below(supervisor: i32, root: i32) -> Self {
+        let members = HashSet::from([root]);
+        Self { supervisor, members, strangers: HashSet::new(), root, newest_seen: Some(root) }
+    }
+
+    pub fn members(&mut self) -> Vec<i32> {
+        let newest = newest_pid();
+        if newest.is_none() || newest != self.newest_seen {
+            self.newest_seen = newest;
+            let alive: HashSet<i32> = numbered_entries("/proc").collect();
+            self.members.retain(|pid| alive.contains(pid));
+            self.strangers.retain(|pid| alive.contains(pid));
+            // Numbers only grow until they wrap, and no child is older than the program.
+            let wrapped = newest.is_none_or(|newest| newest < self.root);
+            let unknown = alive.into_iter().filter(|&pid| {
+                (wrapped || pid > self.root)
+                    && !self.members.contains(&pid)
+                    && !self.strangers.contains(&pid)
+            });
+            let unknown = unknown.collect();
+            let others = adopt(&mut self.members, self.supervisor, unknown);
+            self.strangers.extend(others);
+        }
+        self.members.iter().copied().collect()
+    }
+
+    pub fn usage(&mut self) -> Usage {
+        let mut usage = Usage::default();
+        let mut ticks = 0;
+        for pid in self.members() {
+            let Some(stat) = Stat::read(&format!("/proc/{pid}")) else { continue };
+            ticks += stat.ticks;
+            usage.memory += stat.pages * rustix::param::page_size() as u64;
+            usage.processes += 1;
+            usage.threads += stat.threads;
+            usage.running |= stat.is_running();
+        }
+        usage.cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+        usage
+    }
+
+    /// A process's own state is only that of its first thread.
+    pub fn has_a_running_thread(&mut self) -> bool {
+        let threads = self.members().into_iter().flat_map(thread_folders);
+        threads.filter_map(|folder| Stat::read(&folder)).any(|stat| stat.is_running())
+    }
+
+    pub fn unlinked_bytes(&self) -> u64 {
+        let open =
+            self.members.iter().filter_map(|pid| fs::read_dir(format!("/proc/{pid}/fd")).ok());
+        let files = open.flatten().flatten().filter_map(|entry| fs::metadata(entry.path()).ok());
+        files.filter(|file| file.is_file() && file.nlink() == 0).map(|file| file.len()).sum()
+    }
+}
+
+/// Looks at every process, with none of `Tree`'s short cuts.
+pub fn every_descendant(supervisor: i32) -> Vec<i32> {
+    let mut members = HashSet::new();
+    adopt(&mut members, supervisor, numbered_entries("/proc").collect());
+    members.into_iter().collect()
+}
+
+/// Moves the candidates that descend from the supervisor into `members`, and returns the others.
+fn adopt(members: &mut HashSet<i32>, supervisor: i32, candidates: Vec<i32>) -> Vec<i32> {
+    let mut parents: Vec<(i32, i32)> = (candidates.into_iter())
+        .filter_map(|pid| Some((pid, Stat::read(&format!("/proc/{pid}"))?.parent)))
+        .collect();
+    loop {
+        let before = parents.len();
+        parents.retain(|&(pid, parent)| {
+            let ours = parent == supervisor || members.contains(&parent);
+            if ours {
+                members.insert(pid);
+            }
+            !ours
+        });
+        if parents.len() == before {
+            // A process whose parent has just died is not yet known to be a stranger.
+            let settled = |parent: &i32| fs::exists(format!("/proc/{parent}")).unwrap_or(false);
+            return parents
+                .iter()
+                .filter(|(_, parent)| settled(parent))
+                .map(|pair| pair.0)
+                .collect();
+        }
+    }
+}
+
+pub fn thread_folders(pid: i32) -> Vec<String> {
+    let tasks = format!("/proc/{pid}/task");
+    numbered_entries(&tasks).map(|thread| format!("{tasks}/{thread}")).collect()
+}
+
+fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+fn newest_pid() -> Option<i32> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    load.split_ascii_whitespace().nth(4)?.parse().ok().filter(|&pid| pid > 0)
+}
+
+/// How many threads the whole machine has.
+pub fn machine_threads() -> Option<u64> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    load.split_ascii_whitespace().nth(3)?.split_once('/')?.1.parse().ok()
+}

@@ -1,0 +1,142 @@
+//! How long to wait for one submission, learned over all its processes.
+//!
+//! Where a wait for input cannot be observed, a reply ends with a quiet period: a short one after
+//! the expected messages and a known prompt, a long one before anything is called missing.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Limits;
+
+const AFTER_A_KNOWN_PROMPT: Duration = Duration::from_millis(3);
+const AFTER_THE_EXPECTED: Duration = Duration::from_millis(150);
+const BEFORE_A_FAULT_AT_A_PROMPT: Duration = Duration::from_secs(1);
+const BEFORE_A_FAULT: Duration = Duration::from_secs(3);
+const SHORTEST_LIMIT: Duration = Duration::from_secs(1);
+
+/// How the end of a reply is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Waiting {
+    /// The kernel shows that the program waits for input.
+    Exact,
+    /// The expected messages, then a quiet period.
+    Fallback,
+}
+
+pub struct Patience {
+    pub waiting: Waiting,
+    learned: Mutex<Learned>,
+}
+
+#[derive(Default)]
+struct Learned {
+    prompts: HashSet<Vec<u8>>,
+    /// Faulty replies after which a long wait brought nothing more.
+    confirmed: HashSet<Vec<u8>>,
+    keeps_a_timer: bool,
+    timed_out: bool,
+    sleeps: bool,
+    slowest_start: Duration,
+    slowest_reply: Duration,
+}
+
+impl Patience {
+    pub fn new(waiting: Waiting) -> Self {
+        Self { waiting, learned: Mutex::default() }
+    }
+
+    fn learned(&self) -> MutexGuard<'_, Learned> {
+        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The wall and processor limits for a reply. A hang costs the full limit only once.
+    pub(super) fn time_limits(&self, limits: &Limits, starting: bool) -> (Duration, Duration) {
+        let learned = self.learned();
+        let slowest = if starting { learned.slowest_start } else { learned.slowest_reply };
+        let cap = match learned.timed_out && !slowest.is_zero() {
+            true => SHORTEST_LIMIT + slowest * 4,
+            false => Duration::MAX,
+        };
+        let limit = |seconds: f64, cap: Duration| Duration::from_secs_f64(seconds).min(cap);
+        (limit(limits.seconds, cap), limit(limits.cpu_seconds, cap.mul_f32(0.8)))
+    }
+
+    pub(super) fn note_reply(&self, took: Duration, starting: bool) {
+        let mut learned = self.learned();
+        let slowest =
+            if starting { &mut learned.slowest_start } else { &mut learned.slowest_reply };
+        *slowest = took.max(*slowest);
+    }
+
+    /// Whether the program leaves the processor idle, so that many copies can run at once.
+    pub fn sleeps(&self) -> bool {
+        self.learned().sleeps
+    }
+
+    pub(super) fn note_sleep(&self) {
+        self.learned().sleeps = true;
+    }
+
+    pub(super) fn note_timeout(&self) {
+        let mut learned = self.learned();
+        learned.timed_out = true;
+        learned.slowest_reply = learned.slowest_reply.max(Duration::from_millis(1));
+    }
+
+    /// `None` while the reply is too short to be all: only the time limit ends that wait.
+    pub(super) fn quiet_needed(&self, pause: &Pause) -> Option<Duration> {
+        let learned = self.learned();
+        let at_a_prompt = learned.prompts.contains(&prompt_of(pause.reply));
+        Some(match (pause.complete, at_a_prompt) {
+            _ if pause.timer_pending && !learned.keeps_a_timer => BEFORE_A_FAULT,
+            (true, true) => AFTER_A_KNOWN_PROMPT,
+            _ if learned.confirmed.contains(&without_digits(pause.reply)) => {
+                if at_a_prompt {
+                    AFTER_THE_EXPECTED / 5
+                } else {
+                    AFTER_THE_EXPECTED
+                }
+            }
+            _ if pause.starting && pause.reply.is_empty() => return None,
+            (true, false) => AFTER_THE_EXPECTED,
+            (false, true) => BEFORE_A_FAULT_AT_A_PROMPT,
+            (false, false) if pause.starting => BEFORE_A_FAULT * 2,
+            (false, false) => BEFORE_A_FAULT,
+        })
+    }
+
+    pub(super) fn note_quiet(&self, pause: &Pause) {
+        let mut learned = self.learned();
+        learned.keeps_a_timer |= pause.timer_pending;
+        if !pause.complete {
+            learned.confirmed.insert(without_digits(pause.reply));
+        }
+        let prompt = prompt_of(pause.reply);
+        if !prompt.is_empty() {
+            learned.prompts.insert(prompt);
+        }
+    }
+}
+
+/// A moment at which the program has gone quiet.
+pub(super) struct Pause<'a> {
+    pub reply: &'a [u8],
+    /// The reply already holds all that was expected.
+    pub complete: bool,
+    pub timer_pending: bool,
+    pub starting: bool,
+}
+
+fn prompt_of(reply: &[u8]) -> Vec<u8> {
+    let mut lines = reply.trim_ascii_end().rsplit(|&byte| byte == b'\n');
+    without_digits(lines.next().unwrap_or_default())
+}
+
+fn without_digits(text: &[u8]) -> Vec<u8> {
+    text.iter().copied().filter(|byte| !byte.is_ascii_digit()).collect()
+}

@@ -1,0 +1,195 @@
+//! A running program, seen as turns: one line typed, then all it prints until it waits or ends.
+
+use std::time::{Duration, Instant};
+
+use super::patience::Pause;
+use super::{Ending, Launch, Limit, Limits, Observed, Patience, Waiting, os};
+use crate::error::{Context, Result};
+
+/// A program that has just printed is usually microseconds from its next read.
+const EAGER_LOOKS: u32 = 40;
+const FIRST_NAP: Duration = Duration::from_micros(100);
+const LONGEST_NAP: Duration = Duration::from_millis(4);
+/// Replies quicker than this never pay for reading the program's use of the processor.
+const METER_EVERY: Duration = Duration::from_millis(40);
+/// How far the wall limit stretches for a program that is ready to run but gets no processor.
+const STARVED_STRETCH: u32 = 10;
+
+pub struct Heard {
+    pub bytes: Vec<u8>,
+    /// `None` if the program waits for input.
+    pub ending: Option<Ending>,
+}
+
+pub struct Program<'a> {
+    child: os::Child,
+    patience: &'a Patience,
+    limits: Limits,
+    starting: bool,
+}
+
+impl<'a> Program<'a> {
+    pub fn start(launch: &Launch, patience: &'a Patience) -> Result<Self> {
+        let name = launch.command.first().map_or("", String::as_str);
+        let child = os::Child::spawn(launch).doing(&format!("start {name}"))?;
+        Ok(Self { child, patience, limits: launch.limits, starting: true })
+    }
+
+    /// Runs a command that takes no input, such as a compiler.
+    pub fn run_to_end(launch: &Launch) -> Result<Heard> {
+        let patience = Patience::new(Waiting::Fallback);
+        let mut program = Program::start(launch, &patience)?;
+        program.hear(launch.limits, None)
+    }
+
+    pub fn type_line(&mut self, line: &str) -> Result<()> {
+        self.child.write(format!("{line}\n").as_bytes()).doing("type into the program")
+    }
+
+    pub fn end_input(&mut self) -> Result<()> {
+        self.child.end_input().doing("end the program's input")
+    }
+
+    /// Line editors switch the terminal to raw mode and print the typed line themselves.
+    pub fn echoes(&self) -> bool {
+        self.child.is_raw()
+    }
+
+    /// Collects one reply. `is_complete` is asked only where a wait cannot be observed.
+    pub fn listen(
+        &mut self,
+        cpu_seconds: Option<f64>,
+        is_complete: &dyn Fn(&[u8]) -> bool,
+    ) -> Result<Heard> {
+        let cpu_seconds = cpu_seconds.unwrap_or(self.limits.cpu_seconds);
+        let began = Instant::now();
+        let heard = self.hear(Limits { cpu_seconds, ..self.limits }, Some(is_complete))?;
+        match heard.ending {
+            Some(ending) if ending.is_timeout() => self.patience.note_timeout(),
+            _ => self.patience.note_reply(began.elapsed(), self.starting),
+        }
+        self.starting = false;
+        Ok(heard)
+    }
+
+    fn hear(
+        &mut self,
+        limits: Limits,
+        is_complete: Option<&dyn Fn(&[u8]) -> bool>,
+    ) -> Result<Heard> {
+        let most_bytes = limits.output_kb as usize * 1024;
+        let mut clock = Clock::new();
+        let mut bytes = Vec::new();
+        let mut complete = None;
+        let mut looks = 0;
+        let mut nap = if self.starting { LONGEST_NAP } else { FIRST_NAP * 10 };
+        let ending = loop {
+            let known = bytes.len();
+            let ended = self.child.pump(&mut bytes, most_bytes, nap).doing("read the program")?;
+            if bytes.len() > most_bytes {
+                break Some(Ending::Exceeded(Limit::Output(limits.output_kb)));
+            }
+            if ended.is_some() {
+                break ended;
+            }
+            if bytes.len() > known {
+                clock.quiet_since = Instant::now();
+                (complete, looks) = (None, 0);
+            }
+            if let Some(is_complete) = is_complete {
+                let observed = match self.patience.waiting {
+                    Waiting::Exact => self.child.observe(bytes.is_empty(), looks > EAGER_LOOKS),
+                    Waiting::Fallback => Observed::Unknown,
+                };
+                if observed == Observed::Waiting {
+                    self.child.drain(&mut bytes, most_bytes).doing("read the program")?;
+                    break None;
+                }
+                if observed != Observed::Busy {
+                    let pause = Pause {
+                        reply: &bytes,
+                        complete: *complete.get_or_insert_with(|| is_complete(&bytes)),
+                        timer_pending: observed == Observed::Listening,
+                        starting: self.starting,
+                    };
+                    if self.has_been_quiet(&pause, &mut clock) {
+                        let known = bytes.len();
+                        self.child.drain(&mut bytes, most_bytes).doing("read the program")?;
+                        if bytes.len() == known {
+                            break None;
+                        }
+                        (complete, clock.quiet_since) = (None, Instant::now());
+                    }
+                    looks = looks.max(EAGER_LOOKS);
+                }
+            }
+            if let Some(limit) = self.out_of_time(&limits, &mut clock) {
+                break Some(Ending::Exceeded(limit));
+            }
+            looks += 1;
+            nap = if looks <= EAGER_LOOKS && !bytes.is_empty() && is_complete.is_some() {
+                std::thread::yield_now();
+                Duration::ZERO
+            } else {
+                (nap * 2).clamp(FIRST_NAP, LONGEST_NAP)
+            };
+        };
+        if ending.is_some() {
+            self.child.stop();
+        }
+        Ok(Heard { bytes, ending })
+    }
+
+    fn has_been_quiet(&mut self, pause: &Pause, clock: &mut Clock) -> bool {
+        let Some(needed) = self.patience.quiet_needed(pause) else { return false };
+        if clock.quiet_since.elapsed() < needed {
+            return false;
+        }
+        // Silence proves nothing about a program that is still computing or waits for a core.
+        if !pause.timer_pending && self.child.usage().running {
+            return false;
+        }
+        self.patience.note_quiet(pause);
+        true
+    }
+
+    fn out_of_time(&mut self, limits: &Limits, clock: &mut Clock) -> Option<Limit> {
+        if clock.metered.elapsed() < METER_EVERY {
+            return None;
+        }
+        clock.metered = Instant::now();
+        let usage = self.child.usage();
+        let used = usage.cpu.saturating_sub(*clock.cpu_before.get_or_insert(usage.cpu));
+        if usage.running {
+            clock.ran = Some(Instant::now());
+        } else if clock.ran.unwrap_or(clock.began).elapsed() > METER_EVERY * 2 {
+            self.patience.note_sleep();
+        }
+        let (wall, cpu) = self.patience.time_limits(limits, self.starting);
+        let tenths = |limit: Duration| (limit.as_secs_f64() * 10.0).round() / 10.0;
+        let elapsed = clock.began.elapsed();
+        let starved = clock.ran.is_some_and(|ran| ran.elapsed() < METER_EVERY * 5);
+        if used > cpu {
+            Some(Limit::Cpu(tenths(cpu)))
+        } else if elapsed > wall && (!starved || elapsed > wall * STARVED_STRETCH) {
+            Some(Limit::Wall(tenths(wall)))
+        } else {
+            None
+        }
+    }
+}
+
+struct Clock {
+    began: Instant,
+    quiet_since: Instant,
+    metered: Instant,
+    ran: Option<Instant>,
+    cpu_before: Option<Duration>,
+}
+
+impl Clock {
+    fn new() -> Self {
+        let now = Instant::now();
+        Self { began: now, quiet_since: now, metered: now, ran: None, cpu_before: None }
+    }
+}

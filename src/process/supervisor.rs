@@ -1,0 +1,186 @@
+//! The process that stands between the grader and a program on Linux and macOS.
+//!
+//! It starts the program, adopts its orphans, holds the whole tree to the limits, and kills it on
+//! request or when the grader's pipe closes. Resource limits alone see only single processes.
+#![allow(unsafe_code)]
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::fd::{AsFd, IntoRawFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitOptions};
+use serde::{Deserialize, Serialize};
+
+use super::{Ending, Launch, Limit, disk_use, system};
+
+const TICK: Duration = Duration::from_millis(20);
+const TICKS_PER_DISK_CHECK: u32 = 4;
+
+#[derive(Serialize, Deserialize)]
+pub enum Order {
+    /// Start this on that terminal.
+    Start(Box<Launch>, PathBuf),
+    Stop,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    Started(i32),
+    Failed(String),
+    Ended(Ending),
+}
+
+pub fn run() {
+    let _ = serve();
+}
+
+fn serve() -> io::Result<()> {
+    system::adopt_orphans();
+    let mut orders = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let deaths = announce_deaths()?;
+    let mut line = String::new();
+    while orders.read_line(&mut line)? > 0 {
+        // A `Stop` that is read here has already ended its program.
+        if let Order::Start(launch, terminal) = serde_json::from_str(&line)? {
+            match start(&launch, &terminal) {
+                Ok(pid) => {
+                    let watched = tell(&News::Started(pid.as_raw_pid()))
+                        .map(|()| watch(pid, &launch, &orders, &deaths));
+                    kill_tree(pid);
+                    tell(&News::Ended(watched?))?;
+                }
+                Err(error) => tell(&News::Failed(error.to_string()))?,
+            }
+        }
+        line.clear();
+    }
+    Ok(())
+}
+
+fn tell(news: &News) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(news)?)
+}
+
+/// Turns SIGCHLD into a byte on a socket, so that one `poll` waits for orders and for deaths.
+fn announce_deaths() -> io::Result<UnixStream> {
+    static WRITER: AtomicI32 = AtomicI32::new(-1);
+    extern "C" fn on_death(_: libc::c_int) {
+        // SAFETY: `write` is async-signal-safe, and the descriptor is never closed.
+        unsafe { libc::write(WRITER.load(Ordering::Relaxed), [0u8].as_ptr().cast(), 1) };
+    }
+    let (reader, writer) = UnixStream::pair()?;
+    reader.set_nonblocking(true)?;
+    writer.set_nonblocking(true)?;
+    WRITER.store(writer.into_raw_fd(), Ordering::Relaxed);
+    // SAFETY: the handler does nothing but the write above.
+    unsafe { libc::signal(libc::SIGCHLD, on_death as extern "C" fn(libc::c_int) as usize) };
+    Ok(reader)
+}
+
+fn start(launch: &Launch, terminal: &Path) -> io::Result<Pid> {
+    let (program, arguments) = launch.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let tty =
+        OpenOptions::new().read(true).write(true).custom_flags(libc::O_NOCTTY).open(terminal)?;
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(&launch.working_folder);
+    command.env_clear().envs(launch.environment.iter().map(|(name, value)| (name, value)));
+    command.stdin(tty.try_clone()?).stdout(tty.try_clone()?).stderr(tty);
+    let mut confine = system::confinement(launch, terminal)?;
+    let file_bytes = launch.limits.file_bytes();
+    let in_child = move || {
+        os::setsid()?;
+        os::ioctl_tiocsctty(rustix::stdio::stdin())?;
+        lower_limit(Resource::Core, 0);
+        lower_limit(Resource::Fsize, file_bytes);
+        confine()
+    };
+    // SAFETY: the supervisor has one thread, so no lock is held across the fork.
+    unsafe { command.pre_exec(in_child) };
+    for _ in 0..50 {
+        match command.spawn() {
+            // A helper that the grader started while copying this file holds it until its `exec`.
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(TICK)
+            }
+            other => return Ok(Pid::from_child(&other?)),
+        }
+    }
+    Err(io::ErrorKind::ExecutableFileBusy.into())
+}
+
+pub fn lower_limit(resource: Resource, value: u64) {
+    let value = Some(os::getrlimit(resource).maximum.map_or(value, |most| most.min(value)));
+    let _ = os::setrlimit(resource, Rlimit { current: value, maximum: value });
+}
+
+/// Returns when the program ends or passes a limit, or when the grader speaks or dies.
+fn watch(pid: Pid, launch: &Launch, orders: &BufReader<File>, mut deaths: &UnixStream) -> Ending {
+    let mut tree = system::Tree::below(os::getpid().as_raw_pid(), pid.as_raw_pid());
+    let mut measured = Instant::now();
+    let mut ticks = 0u32;
+    loop {
+        let mut sources =
+            [PollFd::new(orders.get_ref(), PollFlags::IN), PollFd::new(deaths, PollFlags::IN)];
+        let _ = poll(&mut sources, Timespec::try_from(TICK).ok().as_ref());
+        if !sources[0].revents().is_empty() {
+            return Ending::Signalled(libc::SIGKILL);
+        }
+        let _ = deaths.read(&mut [0; 256]);
+        while let Ok(Some((dead, status))) = os::wait(WaitOptions::NOHANG) {
+            if dead == pid {
+                return ending_of(status, launch);
+            }
+        }
+        if measured.elapsed() < TICK {
+            continue;
+        }
+        measured = Instant::now();
+        ticks = ticks.wrapping_add(1);
+        let exceeded = tree.usage().exceeds(&launch.limits).or_else(|| {
+            let due = ticks.is_multiple_of(TICKS_PER_DISK_CHECK);
+            due.then(|| disk_use::exceeded(launch, tree.unlinked_bytes())).flatten()
+        });
+        if let Some(limit) = exceeded {
+            return Ending::Exceeded(limit);
+        }
+    }
+}
+
+fn ending_of(status: os::WaitStatus, launch: &Launch) -> Ending {
+    let ending = match status.terminating_signal() {
+        Some(libc::SIGXFSZ) => return Ending::Exceeded(Limit::FileSize(launch.limits.file_mb)),
+        Some(signal) => Ending::Signalled(signal),
+        None => Ending::Exited(status.exit_status().unwrap_or(1)),
+    };
+    // Python and the JVM ignore SIGXFSZ and die of an exception instead.
+    let cause = (ending != Ending::Exited(0)).then(|| disk_use::exceeded(launch, 0)).flatten();
+    cause.map_or(ending, Ending::Exceeded)
+}
+
+fn kill_tree(root: Pid) {
+    let _ = os::kill_process_group(root, Signal::KILL);
+    let began = Instant::now();
+    loop {
+        match os::wait(WaitOptions::NOHANG) {
+            Ok(Some(_)) => continue,
+            Ok(None) => {}
+            Err(_) => return,
+        }
+        // Whatever is still here has left the group. As its adoptive parent we can find it.
+        if began.elapsed() > TICK {
+            let strays = system::every_descendant(os::getpid().as_raw_pid());
+            for stray in strays.into_iter().filter_map(Pid::from_raw) {
+                let _ = os::kill_process(stray, Signal::KILL);
+            }
+        }
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}

@@ -1,0 +1,212 @@
+//! The grader's side of a program on Linux and macOS: its terminal, and the line to its supervisor.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+use std::process::{ChildStdin, ChildStdout, Stdio};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
+
+pub use super::supervisor::run as run_supervisor;
+use super::supervisor::{News, Order};
+use super::{Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
+use crate::disk::scratch;
+
+/// A terminal ends input for one read only, where a pipe ends it for good.
+const ENDS_OF_INPUT: [u8; 32] = [4; 32];
+
+/// Supervisors serve one program at a time, and are kept so that a start costs one `exec`.
+static IDLE: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
+
+pub fn protections() -> Protections {
+    static FOUND: OnceLock<Protections> = OnceLock::new();
+    *FOUND.get_or_init(|| {
+        let supervisor = Supervisor::hire().ok();
+        let found = system::protections(supervisor.as_ref().map(|hired| hired.pid));
+        IDLE.lock().unwrap_or_else(PoisonError::into_inner).extend(supervisor);
+        found
+    })
+}
+
+struct Supervisor {
+    pid: i32,
+    orders: ChildStdin,
+    news: BufReader<ChildStdout>,
+}
+
+impl Supervisor {
+    fn hire() -> io::Result<Self> {
+        if let Some(idle) = IDLE.lock().unwrap_or_else(PoisonError::into_inner).pop() {
+            return Ok(idle);
+        }
+        let mut child = scratch::helper(SUPERVISOR_ROLE)?.stdout(Stdio::piped()).spawn()?;
+        let (orders, news) =
+            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { pid: child.id() as i32, orders, news: BufReader::new(news) })
+    }
+
+    fn order(&mut self, order: &Order) -> io::Result<()> {
+        let mut line = serde_json::to_vec(order)?;
+        line.push(b'\n');
+        self.orders.write_all(&line)
+    }
+
+    fn hear(&mut self) -> io::Result<News> {
+        let mut line = String::new();
+        if self.news.read_line(&mut line)? == 0 {
+            return Err(io::Error::other("the process that supervised it was killed"));
+        }
+        Ok(serde_json::from_str(&line)?)
+    }
+}
+
+pub struct Child {
+    master: File,
+    slave: OwnedFd,
+    /// Present while the program lives.
+    supervisor: Option<Supervisor>,
+    watcher: system::Watcher,
+}
+
+impl Child {
+    pub fn spawn(launch: &Launch) -> io::Result<Self> {
+        let (master, slave, terminal) = open_terminal()?;
+        let mut supervisor = Supervisor::hire()?;
+        supervisor.order(&Order::Start(Box::new(launch.clone()), terminal.clone()))?;
+        match supervisor.hear()? {
+            News::Started(pid) => {
+                let watcher = system::Watcher::new(supervisor.pid, pid, terminal);
+                Ok(Self { master, slave, supervisor: Some(supervisor), watcher })
+            }
+            News::Failed(reason) => Err(io::Error::other(reason)),
+            News::Ended(_) => Err(io::Error::other("its supervisor is out of step")),
+        }
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self.master.write_all(bytes) {
+            // The program has stopped reading, which its reply will show.
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(()),
+            Err(error) if error.raw_os_error() == Some(libc::EIO) => Ok(()),
+            other => other,
+        }
+    }
+
+    pub fn end_input(&mut self) -> io::Result<()> {
+        self.write(if self.is_raw() { &ENDS_OF_INPUT[..1] } else { &ENDS_OF_INPUT })
+    }
+
+    pub fn is_raw(&self) -> bool {
+        termios::tcgetattr(&self.slave)
+            .is_ok_and(|modes| !modes.local_modes.contains(LocalModes::ICANON))
+    }
+
+    /// Waits up to `nap` for output or for the end, and returns the end if it came.
+    pub fn pump(
+        &mut self,
+        output: &mut Vec<u8>,
+        most: usize,
+        nap: Duration,
+    ) -> io::Result<Option<Ending>> {
+        let supervisor = self.supervisor.as_mut().ok_or(io::ErrorKind::NotConnected)?;
+        let mut watched = [
+            PollFd::new(&self.master, PollFlags::IN),
+            PollFd::new(supervisor.news.get_ref(), PollFlags::IN),
+        ];
+        match poll(&mut watched, Timespec::try_from(nap).ok().as_ref()) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        let [printed, ended] = watched.map(|source| !source.revents().is_empty());
+        if ended || !supervisor.news.buffer().is_empty() {
+            let News::Ended(ending) = supervisor.hear()? else {
+                return Err(io::Error::other("its supervisor is out of step"));
+            };
+            self.release();
+            self.drain(output, most)?;
+            return Ok(Some(ending));
+        }
+        if printed {
+            self.read_once(output)?;
+        }
+        Ok(None)
+    }
+
+    pub fn drain(&mut self, output: &mut Vec<u8>, most: usize) -> io::Result<()> {
+        while output.len() <= most && self.read_once(output)? {}
+        Ok(())
+    }
+
+    fn read_once(&mut self, output: &mut Vec<u8>) -> io::Result<bool> {
+        let mut chunk = [0; 4096];
+        match self.master.read(&mut chunk) {
+            Ok(count) => {
+                output.extend_from_slice(&chunk[..count]);
+                Ok(count > 0)
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(false),
+            Err(error) if error.raw_os_error() == Some(libc::EIO) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn observe(&mut self, silent: bool, overdue: bool) -> Observed {
+        // Polling makes the kernel finish handing over the typed line, so it must come first.
+        let mut typed = [PollFd::new(&self.slave, PollFlags::IN)];
+        match poll(&mut typed, Some(&Timespec::default())) {
+            Ok(0) => self.watcher.observe(silent, overdue),
+            _ => Observed::Busy,
+        }
+    }
+
+    pub fn usage(&mut self) -> Usage {
+        self.watcher.usage()
+    }
+
+    /// Returns once the program and all its children are gone.
+    pub fn stop(&mut self) {
+        let Some(supervisor) = &mut self.supervisor else { return };
+        match supervisor.order(&Order::Stop).and_then(|()| supervisor.hear()) {
+            Ok(_) => self.release(),
+            Err(_) => self.supervisor = None,
+        }
+    }
+
+    fn release(&mut self) {
+        IDLE.lock().unwrap_or_else(PoisonError::into_inner).extend(self.supervisor.take());
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        // On macOS a dying process waits until its output has been read or thrown away.
+        let _ = termios::tcflush(&self.slave, termios::QueueSelector::IOFlush);
+        self.stop();
+    }
+}
+
+fn open_terminal() -> io::Result<(File, OwnedFd, PathBuf)> {
+    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
+    pty::grantpt(&master)?;
+    pty::unlockpt(&master)?;
+    let path = PathBuf::from(pty::ptsname(&master, Vec::new())?.to_string_lossy().into_owned());
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let slave = rustix::fs::open(&path, flags, Mode::empty())?;
+    let mut modes = termios::tcgetattr(&slave)?;
+    modes.local_modes.remove(LocalModes::ECHO | LocalModes::ISIG);
+    // Unprocessed output reaches the master in one piece, not line by line.
+    modes.output_modes.remove(termios::OutputModes::OPOST);
+    termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
+    termios::tcsetwinsize(&slave, Winsize { ws_row: 50, ws_col: 200, ws_xpixel: 0, ws_ypixel: 0 })?;
+    rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK)?;
+    Ok((master.into(), slave, path))
+}

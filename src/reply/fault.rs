@@ -1,0 +1,83 @@
+//! The ways in which a reply can be wrong. They are data; report/ puts them into words.
+
+use crate::language::Text;
+use crate::process::Ending;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// Nothing was printed, and the program waits.
+    Silent,
+    Missing {
+        message: Text,
+    },
+    Unexpected {
+        line: String,
+    },
+    Repeated {
+        line: String,
+        times: usize,
+    },
+    OutOfOrder {
+        line: String,
+        before: String,
+    },
+    WrongValues {
+        wanted: Text,
+        line: String,
+        explanation: Option<Text>,
+    },
+    /// It should have ended.
+    StillAsking,
+    /// It ended cleanly when it should have waited.
+    EndedEarly {
+        silently: bool,
+    },
+    /// It should have ended with an error.
+    NoError,
+    /// A crash, a bad exit status or a limit.
+    Stopped {
+        ending: Ending,
+        crash: Crash,
+    },
+    /// A check written in the assignment, in the assignment's words.
+    Failed(Text),
+    /// None of a move's outcomes applies.
+    NoOutcome,
+    /// A repeated move never led anywhere.
+    Endless {
+        turns: usize,
+    },
+    Wording {
+        wanted: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Crash {
+    /// The student's own line that names the cause.
+    pub line: Option<String>,
+    /// File and line number.
+    pub place: Option<(String, u32)>,
+}
+
+impl Fault {
+    /// Faults of one kind are taken for showings of one mistake.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Missing { message: a }, Self::Missing { message: b }) => {
+                super::shape(&a.to_string()) == super::shape(&b.to_string())
+            }
+            (Self::Wording { wanted: a }, Self::Wording { wanted: b }) => {
+                super::shape(a) == super::shape(b)
+            }
+            (Self::Stopped { ending: a, crash: x }, Self::Stopped { ending: b, crash: y }) => {
+                (a == b || (a.is_timeout() && b.is_timeout())) && x.place == y.place
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Stopped { ending, .. } if ending.is_timeout())
+    }
+}

@@ -1,0 +1,216 @@
+//! Reads a reply's text into the assignment's messages.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use indexmap::IndexMap;
+
+use crate::assignment::Pattern;
+use crate::assignment::model::Message;
+
+/// A flood could hold one message thousands of times; nothing is learned from more than this.
+const MOST_OCCURRENCES: usize = 200;
+
+/// What has been learned about one program's lines, by their [`shape`].
+#[derive(Clone, Debug, Default)]
+pub struct Familiar {
+    /// The lines seen under each name that an outcome gives with `lines`.
+    pub groups: BTreeMap<String, BTreeSet<String>>,
+    /// Private ways of saying a message.
+    pub words: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Familiar {
+    pub fn knows(&self, groups: &[String], line: &str) -> bool {
+        let mut groups = groups.iter().filter_map(|group| self.groups.get(group)).peekable();
+        groups.peek().is_some() && {
+            let shape = shape(line);
+            groups.any(|shapes| shapes.contains(&shape))
+        }
+    }
+}
+
+/// A line with its numbers and spacing blurred, so that counters and secrets do not make it new.
+pub fn shape(line: &str) -> String {
+    let mut shape = String::new();
+    for letter in line.chars().filter(|letter| !letter.is_whitespace()) {
+        match letter.is_ascii_digit() {
+            true if shape.ends_with('#') => {}
+            true => shape.push('#'),
+            false => shape.push(letter),
+        }
+    }
+    shape
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Occurrence {
+    pub span: Range<usize>,
+    pub values: BTreeMap<String, String>,
+    /// Found only by a `might-mean` pattern.
+    pub weak: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub text: String,
+    /// For each of the assignment's messages, in its order, where it was said.
+    pub said: Vec<Vec<Occurrence>>,
+}
+
+impl Reading {
+    pub fn of(text: &str, messages: &IndexMap<String, Message>, familiar: &Familiar) -> Self {
+        let mut reading = Self { text: text.to_owned(), said: Vec::new() };
+        for (name, message) in messages {
+            let mut found = reading.find(message, message.patterns(), messages, familiar);
+            if found.is_empty() {
+                found = reading.find(message, &message.might_mean, messages, familiar);
+                found.iter_mut().for_each(|occurrence| occurrence.weak = true);
+            }
+            if let Some(words) = familiar.words.get(name).filter(|_| found.is_empty()) {
+                let spoken =
+                    reading.line_spans().filter(|span| words.contains(&shape(&text[span.clone()])));
+                found.extend(spoken.map(|span| Occurrence {
+                    span,
+                    values: BTreeMap::new(),
+                    weak: false,
+                }));
+            }
+            reading.said.push(if message.parts.is_empty() {
+                found
+            } else {
+                join_parts(found, message)
+            });
+        }
+        reading
+    }
+
+    fn find(
+        &self,
+        message: &Message,
+        patterns: &[Pattern],
+        messages: &IndexMap<String, Message>,
+        familiar: &Familiar,
+    ) -> Vec<Occurrence> {
+        let text = self.text.as_str();
+        if !patterns.iter().any(|pattern| pattern.is_match(text)) {
+            return Vec::new();
+        }
+        let unless = message
+            .unless
+            .iter()
+            .filter_map(Pattern::regex)
+            .flat_map(|regex| regex.find_iter(text));
+        let taken =
+            message.outside.iter().filter_map(|other| self.said.get(messages.get_index_of(other)?));
+        let barred: Vec<Range<usize>> = unless
+            .map(|found| found.range())
+            .chain(taken.flatten().map(|other| other.span.clone()))
+            .collect();
+        let mut found = leftmost_matches(text, patterns);
+        found.retain(|one| {
+            barred.iter().all(|bar| bar.end <= one.span.start || one.span.end <= bar.start)
+        });
+        let spans: Vec<Range<usize>> = found.iter().map(|one| one.span.clone()).collect();
+        found.retain(|one| {
+            let line = self.line_span(one.span.start);
+            // A line that is nothing but this message is one, even if the rules' text has it too.
+            let has_other_words = || {
+                let mut letters =
+                    text[line.clone()].char_indices().filter(|(_, letter)| letter.is_alphabetic());
+                letters.any(|(at, _)| spans.iter().all(|span| !span.contains(&(line.start + at))))
+            };
+            let line = &text[line.clone()];
+            !(familiar.knows(&message.new_beside, line)
+                || (familiar.knows(&message.not_within, line) && has_other_words()))
+        });
+        found
+    }
+
+    fn line_span(&self, at: usize) -> Range<usize> {
+        let start = self.text[..at].rfind('\n').map_or(0, |end| end + 1);
+        start..self.text[at..].find('\n').map_or(self.text.len(), |end| at + end)
+    }
+
+    fn line_spans(&self) -> impl Iterator<Item = Range<usize>> {
+        self.text.split('\n').scan(0, |start, line| {
+            let span = *start..*start + line.len();
+            *start = span.end + 1;
+            Some(span)
+        })
+    }
+
+    pub fn line_of(&self, occurrence: &Occurrence) -> &str {
+        self.text[self.line_span(occurrence.span.start)].trim()
+    }
+
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.text.lines().map(str::trim).filter(|line| !line.is_empty())
+    }
+
+    pub fn is_on_last_line(&self, occurrence: &Occurrence) -> bool {
+        !self.text[occurrence.span.end..].trim_end().contains('\n')
+    }
+}
+
+/// Takes whichever pattern matches first in the text, and goes on after it.
+fn leftmost_matches(text: &str, patterns: &[Pattern]) -> Vec<Occurrence> {
+    let regexes: Vec<_> = patterns.iter().filter_map(Pattern::regex).collect();
+    let mut upcoming: Vec<_> = regexes.iter().map(|regex| regex.find(text)).collect();
+    let mut found = Vec::new();
+    while found.len() < MOST_OCCURRENCES {
+        let matches =
+            regexes.iter().zip(&upcoming).filter_map(|(regex, next)| Some((regex, (*next)?)));
+        let Some((regex, first)) = matches.min_by_key(|(_, next)| next.start()) else { break };
+        let mut values = BTreeMap::new();
+        if let Some(groups) =
+            (regex.captures_len() > 1).then(|| regex.captures_at(text, first.start())).flatten()
+        {
+            let named = regex.capture_names().flatten();
+            values.extend(named.filter_map(|name| {
+                Some((name.to_owned(), groups.name(name)?.as_str().to_owned()))
+            }));
+        }
+        if !first.is_empty() {
+            found.push(Occurrence { span: first.range(), values, weak: false });
+        }
+        if first.end() >= text.len() {
+            break;
+        }
+        let after = text.ceil_char_boundary(first.end().max(first.start() + 1));
+        for (regex, next) in regexes.iter().zip(&mut upcoming) {
+            if next.is_some_and(|next| next.start() < after) {
+                *next = regex.find_at(text, after);
+            }
+        }
+    }
+    found
+}
+
+/// Parts make one message for as long as they do not contradict it.
+fn join_parts(parts: Vec<Occurrence>, message: &Message) -> Vec<Occurrence> {
+    let mut whole: Vec<Occurrence> = Vec::new();
+    for part in parts {
+        let agrees = |last: &&mut Occurrence| {
+            part.values
+                .iter()
+                .all(|(name, value)| last.values.get(name).is_none_or(|known| known == value))
+        };
+        match whole.last_mut().filter(agrees) {
+            Some(last) => {
+                last.values.extend(part.values);
+                last.span.end = part.span.end;
+            }
+            None => whole.push(part),
+        }
+    }
+    for (occurrence, (name, value)) in
+        (0..whole.len()).flat_map(|index| message.parts.iter().map(move |part| (index, part)))
+    {
+        whole[occurrence].values.entry(name.clone()).or_insert_with(|| value.clone());
+    }
+    whole
+}
+
+#[cfg(test)]
+mod tests;

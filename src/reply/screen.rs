@@ -1,0 +1,180 @@
+//! Turns the bytes that a program printed into the text that a person would see.
+
+use encoding_rs::EUC_KR;
+use vte::{Params, Parser, Perform};
+
+use crate::disk::encoding::composed;
+
+/// Keeps a cursor movement from making a line of any length.
+const WIDEST_JUMP: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Screen {
+    /// Everything, including what a cleared screen scrolled away.
+    pub text: String,
+    /// Where in `text` the screen was last cleared.
+    pub cleared_at: usize,
+    /// Some bytes were neither UTF-8 nor CP949.
+    pub garbled: bool,
+}
+
+impl Screen {
+    pub fn of(bytes: &[u8]) -> Self {
+        let (text, garbled) = decode(bytes);
+        if !text.chars().any(|letter| letter.is_control() && letter != '\n') {
+            return Self { text, cleared_at: 0, garbled };
+        }
+        let mut terminal = Terminal::default();
+        Parser::new().advance(&mut terminal, text.as_bytes());
+        terminal.done.extend(&terminal.line);
+        Self { text: terminal.done, cleared_at: terminal.cleared_at, garbled }
+    }
+
+    /// Removes the typed line where a line editor has printed it back.
+    pub fn without_echo(mut self, typed: &str) -> Self {
+        if let Some((first, _)) =
+            self.text.split_once('\n').filter(|(first, _)| first.trim() == typed.trim())
+        {
+            let length = first.len() + 1;
+            self.text.drain(..length);
+            self.cleared_at = self.cleared_at.saturating_sub(length);
+        }
+        self
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        if later.cleared_at > 0 {
+            self.cleared_at = self.text.len() + later.cleared_at;
+        }
+        self.text += &later.text;
+        self.garbled |= later.garbled;
+    }
+}
+
+/// Line by line, since a program may mix the encodings of its source and its library.
+fn decode(bytes: &[u8]) -> (String, bool) {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return (composed(text), false);
+    }
+    let mut garbled = false;
+    let line = |line: &[u8]| match std::str::from_utf8(line) {
+        Ok(text) => composed(text),
+        Err(_) => EUC_KR.decode_without_bom_handling_and_without_replacement(line).map_or_else(
+            || {
+                garbled = true;
+                String::from_utf8_lossy(line).into_owned()
+            },
+            |text| text.into_owned(),
+        ),
+    };
+    (bytes.split_inclusive(|&byte| byte == b'\n').map(line).collect(), garbled)
+}
+
+#[derive(Default)]
+struct Terminal {
+    done: String,
+    line: Vec<char>,
+    column: usize,
+    cleared_at: usize,
+}
+
+impl Terminal {
+    fn end_line(&mut self) {
+        self.done.extend(self.line.drain(..));
+        self.done.push('\n');
+        self.column = 0;
+    }
+
+    fn leave_line(&mut self) {
+        if !self.line.is_empty() {
+            self.end_line();
+        }
+    }
+
+    fn clear(&mut self) {
+        self.leave_line();
+        self.cleared_at = self.done.len();
+    }
+}
+
+impl Perform for Terminal {
+    fn print(&mut self, letter: char) {
+        if letter.is_control() {
+            return;
+        }
+        if self.line.len() <= self.column {
+            self.line.resize(self.column + 1, ' ');
+        }
+        self.line[self.column] = letter;
+        self.column += 1;
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            b'\n' | 0x0b => self.end_line(),
+            0x0c => self.clear(),
+            b'\r' => self.column = 0,
+            0x08 => self.column = self.column.saturating_sub(1),
+            b'\t' => self.print(' '),
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, parameters: &Params, _: &[u8], _: bool, action: char) {
+        let first = parameters.iter().next().and_then(|group| group.first().copied()).unwrap_or(0);
+        let count = usize::from(first).clamp(1, WIDEST_JUMP);
+        match (action, first) {
+            ('G', _) => self.column = count - 1,
+            ('C', _) => self.column = (self.column + count).min(self.line.len().max(WIDEST_JUMP)),
+            ('D', _) => self.column = self.column.saturating_sub(count),
+            ('K' | 'J', 0) => self.line.truncate(self.column),
+            ('K', 1) => self.line.iter_mut().take(self.column + 1).for_each(|letter| *letter = ' '),
+            ('K', _) => self.line.clear(),
+            ('J', _) => self.clear(),
+            ('H' | 'f' | 'A' | 'B' | 'E' | 'F', _) => self.leave_line(),
+            _ => {}
+        }
+    }
+
+    fn esc_dispatch(&mut self, _: &[u8], _: bool, byte: u8) {
+        if byte == b'c' {
+            self.clear();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_is_read_as_a_person_would_see_it() {
+        for (bytes, seen) in [
+            (&b"\x1b[1;32mgreen\x1b[0m\r\n"[..], "green\n"),
+            (b"Strikes 9\rStrikes 1\n", "Strikes 1\n"),
+            (b"thinking...\r\x1b[Kdone", "done"),
+            (b"12\x083", "13"),
+            (b"\x1b[1G\x1b[0Jprompt: \x1b[9G", "prompt: "),
+            (b"\x1b]0;title\x07text", "text"),
+            (b"\xbe\xc8\xb3\xe7\n\xec\x95\x88\n", "안녕\n안\n"),
+        ] {
+            let screen = Screen::of(bytes);
+            assert_eq!((screen.text.as_str(), screen.garbled), (seen, false));
+        }
+    }
+
+    #[test]
+    fn a_cleared_screen_keeps_what_scrolled_away() {
+        let screen = Screen::of(b"before\x1b[H\x1b[2Jafter");
+        assert_eq!(screen.text, "before\nafter");
+        assert_eq!(&screen.text[screen.cleared_at..], "after");
+    }
+
+    #[test]
+    fn bytes_in_no_known_encoding_are_flagged() {
+        assert!(Screen::of(b"ok \xff\xff\n").garbled);
+    }
+}

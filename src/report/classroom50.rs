@@ -1,0 +1,48 @@
+//! Classroom 50's result.json. It takes whole numbers only, and no score above the maximum.
+
+use serde_json::{Value, json};
+
+use super::detail;
+use super::model::{Points, Report};
+use crate::error::{Context, Result};
+use crate::verdict::Status;
+
+pub fn result(report: &Report, variable: &dyn Fn(&str) -> Option<String>) -> Result<Value> {
+    // Rounding never takes anything from a student.
+    let whole = |points: Points| points.0.ceil() as u64;
+    let tests = report
+        .rules
+        .iter()
+        .filter(|rule| rule.status != Status::Skipped && rule.max_points.0 > 0.0)
+        .map(|rule| {
+            json!({
+                "test-name": format!("{}: {}", rule.id, rule.title),
+                "passed": rule.status == Status::Pass,
+                "score": whole(rule.points),
+                "max-score": whole(rule.max_points),
+                "status": rule.status,
+                "output": detail::plain(rule, report.lang),
+            })
+        });
+    // Outside the platform these have no value, and the file still shows what it would hold.
+    let or = |name: &str, otherwise: &str| {
+        variable(name).filter(|value| !value.is_empty()).unwrap_or_else(|| otherwise.to_owned())
+    };
+    let commit = or("COMMIT_URL", "local");
+    let now = jiff::Timestamp::now().round(jiff::Unit::Second).doing("read the clock")?;
+    Ok(json!({
+        "schema": "classroom50/result/v1",
+        "classroom": or("CLASSROOM", "local"),
+        "assignment": or("ASSIGNMENT", &report.assignment),
+        "assignment_type": or("ASSIGNMENT_TYPE", "individual"),
+        "owner": or("OWNER", "local"),
+        "submission": or("SUBMISSION_TAG", "submit/local"),
+        "release": or("RELEASE_URL", &commit),
+        "review": or("REVIEW_URL", &commit),
+        "commit": commit,
+        "datetime": now.to_string(),
+        "score": whole(report.score).min(whole(report.max_score)),
+        "max-score": whole(report.max_score),
+        "tests": tests.collect::<Vec<_>>(),
+    }))
+}

@@ -1,0 +1,200 @@
+//! Builds the result model from verdicts. All student text is made harmless here, once.
+
+use super::model::{Exchange, Failure, Points, RESULT_FORMAT, Report, RuleResult};
+use super::text::{clip, excerpt, one_line};
+use super::wording;
+use crate::assignment::Assignment;
+use crate::assignment::model::Kind;
+use crate::language::Lang;
+use crate::play::{self, Evidence, Finding, Settings, Typed};
+use crate::verdict::{RuleVerdict, Status};
+
+const MISTAKES_PER_RULE: usize = 2;
+const OTHER_INPUTS: usize = 6;
+const LAST_EXCHANGES: usize = 9;
+const LINES_PER_REPLY: usize = 14;
+const LINES_PER_REPLY_IN_FULL: usize = 400;
+
+/// What was checked, and how.
+pub struct Subject<'a> {
+    pub settings: &'a Settings,
+    pub lang: Lang,
+    pub verbose: bool,
+    pub sandboxed: bool,
+    pub hash: String,
+    pub language: Option<String>,
+    pub entry: Option<String>,
+    pub rerun: Vec<String>,
+    pub command: Vec<String>,
+}
+
+pub fn compose(
+    assignment: &Assignment,
+    evidence: &Evidence,
+    verdicts: &[RuleVerdict],
+    subject: &Subject,
+) -> Report {
+    let sum =
+        |points: fn(&RuleVerdict) -> Option<f64>| Points::sum(verdicts.iter().filter_map(points));
+    let title = Some(assignment.title.get(subject.lang)).filter(|title| !title.is_empty());
+    Report {
+        format: RESULT_FORMAT,
+        assignment: assignment.name.clone(),
+        title: title.unwrap_or(&assignment.name).to_owned(),
+        score: sum(|verdict| Some(verdict.points)),
+        max_score: sum(|verdict| {
+            (verdict.rule.kind == Kind::Required).then_some(verdict.max_points)
+        }),
+        undecided_points: sum(|verdict| {
+            (verdict.status == Status::Unclear).then_some(verdict.max_points)
+        }),
+        passed: verdicts
+            .iter()
+            .all(|verdict| verdict.rule.kind != Kind::Required || verdict.status.is_fine()),
+        inputs: evidence.inputs,
+        runs: evidence.runs,
+        rules: verdicts.iter().map(|verdict| rule_result(verdict, subject)).collect(),
+        notes: evidence
+            .notes
+            .iter()
+            .map(|note| one_line(&wording::note(note, subject.lang)))
+            .collect(),
+        language: subject.language.clone(),
+        entry: subject.entry.as_deref().map(one_line),
+        lang: subject.lang,
+        seed: subject.settings.seed,
+        thorough: subject.settings.thorough,
+        waiting: subject.settings.waiting,
+        sandboxed: subject.sandboxed,
+        grader_version: env!("CARGO_PKG_VERSION").to_owned(),
+        assignment_hash: assignment.hash.clone(),
+        submission_hash: subject.hash.clone(),
+    }
+}
+
+fn rule_result(verdict: &RuleVerdict, subject: &Subject) -> RuleResult {
+    let (rule, lang) = (verdict.rule, subject.lang);
+    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+    for finding in &verdict.findings {
+        match groups.iter_mut().find(|group| group[0].is_like(finding)) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    let most = if subject.verbose { usize::MAX } else { MISTAKES_PER_RULE };
+    let written = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+    let is_the_programs_own = |finding: &&Finding| {
+        !matches!(finding.reason, play::Reason::Unrunnable(_) | play::Reason::MainNeverCalled(_))
+            && (finding.typed().is_some()
+                || !matches!(finding.fault(), Some(crate::reply::Fault::Stopped { .. })))
+    };
+    RuleResult {
+        id: verdict.id.to_owned(),
+        status: verdict.status,
+        required: rule.kind == Kind::Required,
+        kind: rule.kind,
+        points: Points::sum([verdict.points].into_iter()),
+        max_points: Points::sum([verdict.max_points].into_iter()),
+        title: written(rule.title.get(lang)).unwrap_or_else(|| verdict.id.to_owned()),
+        hidden: rule.hidden,
+        blocked_by: verdict.blocked_by.map(String::from),
+        follows: verdict.follows.map(String::from),
+        failures: groups.iter().take(most).map(|group| failure(group, subject)).collect(),
+        // A rule's hint is no help to a program that does not build or start.
+        hint: written(rule.hint.get(lang)).filter(|_| {
+            verdict.status == Status::Fail && verdict.findings.iter().any(is_the_programs_own)
+        }),
+        rerun: rerun(verdict, subject),
+    }
+}
+
+fn rerun(verdict: &RuleVerdict, subject: &Subject) -> Option<String> {
+    if verdict.findings.is_empty() || subject.rerun.is_empty() {
+        return None;
+    }
+    let separator = (!subject.command.is_empty()).then_some("--");
+    let words =
+        subject.rerun.iter().map(String::as_str).chain(["--rule", verdict.id]).chain(separator);
+    let quoted = |word: &str| match word
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "-_./=:".contains(letter))
+    {
+        true => word.to_owned(),
+        false if cfg!(windows) => format!("\"{word}\""),
+        false => shlex::try_quote(word).unwrap_or_default().into_owned(),
+    };
+    Some(one_line(
+        &words
+            .chain(subject.command.iter().map(String::as_str))
+            .map(quoted)
+            .collect::<Vec<_>>()
+            .join(" "),
+    ))
+}
+
+fn failure(group: &[&Finding], subject: &Subject) -> Failure {
+    let (finding, lang) = (group[0], subject.lang);
+    let worded = wording::finding(finding, lang);
+    let tidy = |text: Option<String>| text.map(|text| clip(&one_line(&text)));
+    let mut other_inputs: Vec<String> = Vec::new();
+    // Guesses that are derived from the secret mean nothing without it.
+    for typed in
+        group.iter().filter(|other| other.types_a_fixed_line()).filter_map(|other| other.typed())
+    {
+        if Some(typed) != finding.typed()
+            && !other_inputs.contains(&one_line(typed))
+            && other_inputs.len() < OTHER_INPUTS
+        {
+            other_inputs.push(one_line(typed));
+        }
+    }
+    let unclear = finding.unclear.as_ref();
+    let is_the_entry = |file: &String| {
+        subject.entry.as_ref().filter(|entry| entry.rsplit('/').next() == Some(file)).cloned()
+    };
+    let file = worded
+        .file
+        .map(|file| is_the_entry(&file).unwrap_or(file))
+        .or(subject.entry.clone().filter(|_| worded.line.is_some()));
+    Failure {
+        reason: one_line(&worded.reason).chars().take(600).collect(),
+        circumstance: tidy(
+            finding
+                .circumstance
+                .as_ref()
+                .map(|circumstance| wording::circumstance(circumstance, lang)),
+        ),
+        dialogue: dialogue(&finding.dialogue, subject.verbose),
+        call: tidy(worded.call),
+        output: worded.output.map(|output| {
+            excerpt(output.trim_end(), if subject.verbose { LINES_PER_REPLY_IN_FULL } else { 24 })
+        }),
+        wanted: tidy(worded.wanted),
+        got: tidy(worded.got),
+        other_inputs,
+        file: tidy(file),
+        line: worded.line,
+        unread: tidy(unclear.map(|unclear| unclear.line.clone()).filter(|line| !line.is_empty())),
+        settle: unclear
+            .and_then(|unclear| unclear.settle.as_deref())
+            .map(|settle| excerpt(settle.trim_end(), 30)),
+    }
+}
+
+fn dialogue(exchanges: &[play::Exchange], verbose: bool) -> Vec<Exchange> {
+    let omitted = if verbose { 0 } else { exchanges.len().saturating_sub(LAST_EXCHANGES + 1) };
+    let shown = exchanges.iter().enumerate().filter(|(index, _)| *index == 0 || *index > omitted);
+    let exchange = |(index, exchange): (usize, &play::Exchange)| Exchange {
+        omitted_before: if index == omitted + 1 { omitted } else { 0 },
+        typed: match &exchange.typed {
+            Typed::Line(line) => Some(one_line(line)),
+            _ => None,
+        },
+        end_of_input: exchange.typed == Typed::EndOfInput,
+        printed: excerpt(
+            &exchange.printed,
+            if verbose { LINES_PER_REPLY_IN_FULL } else { LINES_PER_REPLY },
+        ),
+    };
+    shown.map(exchange).collect()
+}

@@ -1,0 +1,220 @@
+//! A result's details as labelled lines, which every format for people lays out in its own way.
+
+use serde::Serialize;
+
+use super::model::{Failure, Report, RuleResult};
+use super::text::{pad, widest};
+use crate::assignment::model::Kind;
+use crate::language::{Lang, tr};
+use crate::process::Waiting;
+use crate::verdict::Status;
+
+/// One mistake: a transcript, then facts about it.
+#[derive(Serialize)]
+pub struct Block {
+    pub transcript: Vec<Line>,
+    /// Label and text.
+    pub facts: Vec<(String, String)>,
+    /// TOML to copy.
+    pub settle: Vec<String>,
+}
+
+/// What the program printed, and what was then typed on the same line.
+#[derive(Default, Serialize)]
+pub struct Line {
+    pub printed: String,
+    pub typed: Option<String>,
+}
+
+pub fn blocks(rule: &RuleResult, lang: Lang) -> Vec<Block> {
+    let mut blocks: Vec<Block> = rule.failures.iter().map(|failure| block(failure, lang)).collect();
+    if let Some(last) = blocks.last_mut() {
+        last.facts.extend(rule.hint.clone().map(|hint| (tr!(lang, "Hint", "힌트"), hint)));
+        last.facts.extend(rule.rerun.clone().map(|rerun| (tr!(lang, "Again", "다시 보기"), rerun)));
+    }
+    blocks
+}
+
+fn block(failure: &Failure, lang: Lang) -> Block {
+    let others =
+        failure.other_inputs.iter().map(|typed| format!("«{typed}»")).collect::<Vec<_>>().join(" ");
+    let facts = [
+        (tr!(lang, "Call", "호출"), failure.call.clone()),
+        (tr!(lang, "Wanted", "기대한 것"), failure.wanted.clone()),
+        (tr!(lang, "Got", "나온 것"), failure.got.clone()),
+        (tr!(lang, "Why", "이유"), Some(failure.reason.clone())),
+        (tr!(lang, "When", "조건"), failure.circumstance.clone()),
+        (tr!(lang, "Also with", "같은 문제"), Some(others).filter(|others| !others.is_empty())),
+        (tr!(lang, "Not read", "읽지 못한 줄"), failure.unread.clone()),
+        (
+            tr!(lang, "To settle", "해결 방법"),
+            failure.settle.as_ref().map(|_| {
+                tr!(
+                    lang,
+                    "an instructor can give this in a file, with --override FILE",
+                    "강사가 아래 내용을 파일로 만들어 --override 옵션으로 지정하면 됩니다"
+                )
+            }),
+        ),
+    ];
+    Block {
+        transcript: transcript(failure, lang),
+        facts: facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),
+        settle: failure.settle.iter().flat_map(|settle| settle.lines()).map(String::from).collect(),
+    }
+}
+
+fn transcript(failure: &Failure, lang: Lang) -> Vec<Line> {
+    let printed = |text: &str| Line { printed: text.to_owned(), typed: None };
+    let mut lines: Vec<Line> =
+        failure.output.iter().flat_map(|output| output.lines()).map(printed).collect();
+    for (index, exchange) in failure.dialogue.iter().enumerate() {
+        let is_restart = index > 0 && exchange.typed.is_none() && !exchange.end_of_input;
+        let turns = exchange.omitted_before;
+        if turns > 0 || is_restart {
+            lines.pop_if(|line| line.printed.is_empty());
+            lines.push(printed(&match is_restart {
+                true => tr!(lang, "(the program is run again)", "(프로그램을 다시 실행)"),
+                false => tr!(
+                    lang,
+                    "… ({turns} turns left out; --verbose shows all)",
+                    "… (입력 {turns}번 생략, --verbose로 모두 보기)"
+                ),
+            }));
+            lines.extend((!is_restart).then(Line::default));
+        }
+        let typed = if exchange.end_of_input {
+            Some(tr!(lang, "end of input", "입력 끝"))
+        } else {
+            exchange.typed.clone()
+        };
+        if typed.is_some() {
+            let prompt = lines.pop().unwrap_or_default();
+            lines.push(Line { typed, ..prompt });
+        }
+        lines.extend(exchange.printed.split('\n').map(printed));
+    }
+    lines.pop_if(|line| line.printed.is_empty() && line.typed.is_none());
+    lines
+}
+
+/// The blocks as plain text. Every line of student text stands behind a mark of ours.
+pub fn plain(rule: &RuleResult, lang: Lang) -> String {
+    let mut lines: Vec<String> = remark(rule, lang).into_iter().collect();
+    for block in blocks(rule, lang) {
+        lines.extend(block.transcript.iter().map(|line| {
+            format!(
+                "| {}{}",
+                line.printed,
+                line.typed.as_ref().map(|typed| format!("«{typed}»")).unwrap_or_default()
+            )
+        }));
+        let width = widest(block.facts.iter().map(|(label, _)| label.as_str()));
+        lines.extend(
+            block.facts.iter().map(|(label, text)| format!("{}  {text}", pad(label, width))),
+        );
+        lines.extend(block.settle.iter().map(|line| format!("| {line}")));
+        lines.push(String::new());
+    }
+    lines.join("\n").trim_end().to_owned()
+}
+
+pub fn status_word(rule: &RuleResult, lang: Lang) -> &'static str {
+    match rule.status {
+        Status::Fail if rule.kind == Kind::Advice => lang.pick("advice", "조언"),
+        status => status_name(status, lang),
+    }
+}
+
+pub fn status_name(status: Status, lang: Lang) -> &'static str {
+    lang.pick(
+        status.name(),
+        match status {
+            Status::Pass => "통과",
+            Status::Fail => "실패",
+            Status::Blocked => "막힘",
+            Status::Skipped => "해당 없음",
+            Status::Unclear => "확인 필요",
+        },
+    )
+}
+
+pub fn points(rule: &RuleResult) -> String {
+    match rule.kind {
+        _ if rule.max_points.0 == 0.0 => String::new(),
+        Kind::Optional => format!("+{}/{}", rule.points, rule.max_points),
+        _ => format!("{}/{}", rule.points, rule.max_points),
+    }
+}
+
+/// What a status needs said beside it.
+pub fn remark(rule: &RuleResult, lang: Lang) -> Option<String> {
+    Some(match (rule.status, &rule.blocked_by, &rule.follows) {
+        (Status::Blocked, Some(other), _) => {
+            tr!(lang, "mend {other} first", "{other}부터 고치세요")
+        }
+        (Status::Unclear, Some(other), _) => tr!(lang, "see {other}", "{other} 참고"),
+        (Status::Fail, _, Some(other)) => tr!(
+            lang,
+            "same mistake as {other}, so it costs nothing more",
+            "{other} 규칙과 같은 실수여서 더 감점하지 않습니다"
+        ),
+        (Status::Fail | Status::Unclear, ..) if rule.hidden && rule.failures.is_empty() => {
+            tr!(lang, "the details are hidden", "자세한 내용은 공개되지 않습니다")
+        }
+        (Status::Unclear, ..) if rule.failures.is_empty() => {
+            tr!(lang, "play never reached this rule", "이 규칙을 확인할 기회가 없었습니다")
+        }
+        _ => return None,
+    })
+}
+
+/// One line that says why a rule did not pass.
+pub fn summary_of(rule: &RuleResult, lang: Lang) -> String {
+    let reason = rule.failures.first().map(|failure| failure.reason.clone());
+    reason.or_else(|| remark(rule, lang)).unwrap_or_else(|| rule.title.clone())
+}
+
+pub fn score_line(report: &Report) -> String {
+    let Report { score, max_score, undecided_points: undecided, lang, .. } = *report;
+    let count = |status: Status| {
+        report.rules.iter().filter(|rule| rule.required && rule.status == status).count()
+    };
+    let (failed, blocked, unclear) =
+        (count(Status::Fail), count(Status::Blocked), count(Status::Unclear));
+    let parts = [
+        (report.passed, tr!(lang, "every required rule passes", "필수 규칙을 모두 통과했습니다")),
+        (failed > 0, tr!(lang, "{failed} failed", "실패 {failed}개")),
+        (blocked > 0, tr!(lang, "{blocked} blocked", "막힘 {blocked}개")),
+        (unclear > 0, tr!(lang, "{unclear} unclear", "확인 필요 {unclear}개")),
+        (
+            !report.is_decided(),
+            tr!(
+                lang,
+                "{undecided} points are undecided until a person looks",
+                "{undecided}점은 사람이 확인할 때까지 보류됩니다"
+            ),
+        ),
+    ];
+    let parts = parts
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, part)| part)
+        .collect::<Vec<_>>()
+        .join(", ");
+    tr!(lang, "Score {score}/{max_score}: {parts}", "점수 {score}/{max_score}: {parts}")
+}
+
+/// How the result came about, for an appeal.
+pub fn method_line(report: &Report) -> String {
+    let Report { inputs, runs, seed, lang, grader_version, .. } = report;
+    let waiting = match report.waiting {
+        Waiting::Exact => tr!(lang, "exact waiting", "입력 대기 직접 감지"),
+        Waiting::Fallback => tr!(lang, "fallback waiting", "입력 대기 추정"),
+    };
+    tr!(
+        lang,
+        "{inputs} inputs in {runs} runs, {waiting}, seed {seed}, homeplate {grader_version}",
+        "실행 {runs}번, 입력 {inputs}번, {waiting}, 시드 {seed}, homeplate {grader_version}"
+    )
+}

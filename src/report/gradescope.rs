@@ -1,0 +1,36 @@
+//! Gradescope's results.json. Every format is `text`, since its default renders HTML.
+
+use serde_json::{Value, json};
+
+use super::detail;
+use super::model::Report;
+use crate::verdict::Status;
+
+pub fn results(report: &Report) -> Value {
+    let shown = report.rules.iter().filter(|rule| rule.status != Status::Skipped);
+    let tests = shown.enumerate().map(|(index, rule)| {
+        json!({
+            "name": format!("{}: {}", rule.id, rule.title),
+            "number": (index + 1).to_string(),
+            "score": rule.points,
+            "max_score": if rule.required { json!(rule.max_points) } else { json!(0) },
+            "status": if rule.status == Status::Pass { "passed" } else { "failed" },
+            "output": detail::plain(rule, report.lang),
+            "output_format": "text",
+            "visibility": "visible",
+        })
+    });
+    let lines = [detail::score_line(report)]
+        .into_iter()
+        .chain(report.notes.clone())
+        .chain([detail::method_line(report)]);
+    json!({
+        "score": report.score,
+        "output": lines.collect::<Vec<_>>().join("\n"),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "extra_data": { "undecided_points": report.undecided_points, "submission_hash": report.submission_hash },
+        "tests": tests.collect::<Vec<_>>(),
+    })
+}

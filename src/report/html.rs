@@ -1,0 +1,60 @@
+//! One student's page. It holds no script, and nothing about anyone else.
+
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use serde_json::{Value, json};
+
+use super::detail;
+use super::model::{Report, RuleResult};
+use crate::assignment::model::Kind;
+use crate::error::{Context, Result};
+use crate::language::Lang;
+use crate::verdict::Status;
+
+pub const STYLE: &str = include_str!("pages/style.css");
+
+pub fn render(report: &Report, student: Option<&str>) -> Result<String> {
+    let rules: Vec<Value> = report.rules.iter().map(|rule| rule_data(rule, report.lang)).collect();
+    let data = json!({
+        "style": STYLE,
+        "lang": report.lang,
+        "title": report.title,
+        "student": student,
+        "entry": report.entry,
+        "passed": report.passed,
+        "score": detail::score_line(report),
+        "method": detail::method_line(report),
+        "notes": report.notes,
+        "rules": rules,
+    });
+    fill(include_str!("pages/student.html"), &data)
+}
+
+pub fn rule_data(rule: &RuleResult, lang: Lang) -> Value {
+    json!({
+        "id": rule.id,
+        "title": rule.title,
+        "look": look(rule),
+        "status": detail::status_word(rule, lang),
+        "points": detail::points(rule),
+        "remark": detail::remark(rule, lang),
+        "blocks": detail::blocks(rule, lang),
+    })
+}
+
+/// The class that styles a result.
+pub fn look(rule: &RuleResult) -> &'static str {
+    if rule.status == Status::Fail && rule.kind == Kind::Advice {
+        "advice"
+    } else {
+        rule.status.name()
+    }
+}
+
+pub fn fill(template: &str, data: &Value) -> Result<String> {
+    let mut environment = Environment::new();
+    environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    let template = [include_str!("pages/details.html"), template].concat();
+    Ok(environment.render_str(&template, Serde(data)).doing("write a page")? + "\n")
+}

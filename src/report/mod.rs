@@ -1,0 +1,72 @@
+//! One result model, worded once, and a file for each format that draws it. Formats decide nothing.
+
+mod class_page;
+mod classroom50;
+mod compose;
+mod detail;
+mod github;
+mod gradescope;
+mod html;
+mod junit;
+mod markdown;
+pub mod matrix;
+mod model;
+mod rule_list;
+mod terminal;
+mod text;
+mod wording;
+
+pub use class_page::class_page;
+pub use compose::{Subject, compose};
+pub use model::{Absent, ClassResults, Graded, Points, RESULT_FORMAT, Report, RuleResult, Shard};
+pub use rule_list::rule_list;
+pub use text::{harmless, one_line, pad, widest};
+
+use crate::error::{Context, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For people, in colour on a terminal
+    Terminal,
+    /// One object; see schemas/result.json
+    Json,
+    /// JUnit XML, for GitLab and Jenkins
+    Junit,
+    /// GitHub-flavoured Markdown
+    Markdown,
+    /// One page that works offline
+    Html,
+    /// Annotations, and the step summary in $GITHUB_STEP_SUMMARY
+    Github,
+    /// Gradescope's results.json
+    Gradescope,
+    /// Classroom 50's result.json
+    Classroom50,
+}
+
+/// `variable` looks up the environment variables in which platforms describe a run.
+/// The terminal format holds colour codes, which the writer strips where they are not wanted.
+pub fn render(
+    report: &Report,
+    format: Format,
+    variable: &dyn Fn(&str) -> Option<String>,
+) -> Result<String> {
+    match format {
+        Format::Terminal => Ok(terminal::render(report)),
+        Format::Json => json(report),
+        Format::Junit => junit::render(report),
+        Format::Markdown => Ok(markdown::render(report)),
+        Format::Html => html::render(report, None),
+        Format::Github => Ok(github::render(report)),
+        Format::Gradescope => json(&gradescope::results(report)),
+        Format::Classroom50 => json(&classroom50::result(report, variable)?),
+    }
+}
+
+pub fn feedback_page(graded: &Graded) -> Result<String> {
+    html::render(&graded.report.for_student(), Some(graded.name.as_deref().unwrap_or(&graded.id)))
+}
+
+fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value).doing("write JSON")? + "\n")
+}

@@ -1,0 +1,238 @@
+//! The result of a check, as it is stored and as every format sees it.
+//! Its JSON is a public interface: fields may be added, and none may change or go.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::assignment::model::Kind;
+use crate::language::Lang;
+use crate::process::Waiting;
+use crate::verdict::Status;
+
+pub const RESULT_FORMAT: u32 = 1;
+
+/// Points, to the hundredth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Points(pub f64);
+
+impl Points {
+    pub fn sum(all: impl Iterator<Item = f64>) -> Self {
+        Self(all.map(|points| (points * 100.0).round()).fold(0.0, |sum, one| sum + one) / 100.0)
+    }
+}
+
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.fract() == 0.0 {
+            serializer.serialize_i64(self.0 as i64)
+        } else {
+            serializer.serialize_f64(self.0)
+        }
+    }
+}
+
+impl fmt::Display for Points {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// The result of checking one submission.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "homeplate result")]
+pub struct Report {
+    /// The version of this format.
+    pub format: u32,
+    pub assignment: String,
+    pub title: String,
+    /// Optional rules can lift it above `max_score`.
+    pub score: Points,
+    /// The points of the required rules that apply.
+    pub max_score: Points,
+    /// The points of unclear rules. While this is above 0, the score is not a grade.
+    pub undecided_points: Points,
+    /// No required rule failed, was blocked or is unclear.
+    pub passed: bool,
+    /// How many lines were typed into the program.
+    pub inputs: usize,
+    /// How often the program was started.
+    pub runs: usize,
+    pub rules: Vec<RuleResult>,
+    /// Remarks that change no verdict.
+    pub notes: Vec<String>,
+    /// The toolchain that ran it.
+    pub language: Option<String>,
+    /// The file in which the program starts.
+    pub entry: Option<String>,
+    /// The language of this result's texts.
+    pub lang: Lang,
+    pub seed: u64,
+    pub thorough: bool,
+    pub waiting: Waiting,
+    /// The program was kept from files that are not its own.
+    pub sandboxed: bool,
+    pub grader_version: String,
+    pub assignment_hash: String,
+    pub submission_hash: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RuleResult {
+    pub id: String,
+    pub status: Status,
+    pub required: bool,
+    pub kind: Kind,
+    pub points: Points,
+    /// 0 for advice and for a skipped rule.
+    pub max_points: Points,
+    pub title: String,
+    /// Students' views leave out its details.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// The rule whose result kept this one from being judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocked_by: Option<String>,
+    /// The rule that fails on the same inputs, so that this failure costs nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Failure>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// A command that shows the failure again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+}
+
+/// One mistake, or one thing that the grader could not understand.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Failure {
+    pub reason: String,
+    /// Where it matters, such as "only from the second game on".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub circumstance: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dialogue: Vec<Exchange>,
+    /// The call of a function that shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    /// What a compiler said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wanted: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub got: Option<String>,
+    /// Other typed lines that show the same mistake.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_inputs: Vec<String>,
+    /// Where in the submission a crash happened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The line that could not be understood.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<String>,
+    /// An override that would settle it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settle: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Exchange {
+    /// How many exchanges before this one are left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub omitted_before: usize,
+    /// Absent when the program starts, and when input ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typed: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub end_of_input: bool,
+    pub printed: String,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+impl Report {
+    pub fn for_student(&self) -> Self {
+        let mut report = self.clone();
+        for rule in report.rules.iter_mut().filter(|rule| rule.hidden) {
+            (rule.failures, rule.hint, rule.rerun) = (Vec::new(), None, None);
+        }
+        report
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.undecided_points.0 == 0.0
+    }
+}
+
+/// The results of a class.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "homeplate class results")]
+pub struct ClassResults {
+    /// The version of this format.
+    pub format: u32,
+    pub assignment: String,
+    /// Of the assignment without any override.
+    pub assignment_hash: String,
+    /// Present if this is one part of a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Identifies the whole class, the assignment, the grader and its settings.
+    pub run_hash: String,
+    pub submissions: Vec<Graded>,
+    /// Students on the roster who handed in nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub absent: Vec<Absent>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Graded {
+    pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Other ways in which the download identifies the students, such as e-mail addresses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    #[serde(default)]
+    pub late: bool,
+    /// A roster was given, and this submission matches nobody on it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unlisted: bool,
+    /// The grader or its machine failed, so there is no grade.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The student's own page, relative to the results folder.
+    pub feedback: String,
+    #[serde(flatten)]
+    pub report: Report,
+}
+
+impl Graded {
+    /// `None` while a person has to look.
+    pub fn grade(&self) -> Option<Points> {
+        (self.error.is_none() && self.report.is_decided()).then_some(self.report.score)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Absent {
+    pub id: String,
+    pub name: Option<String>,
+}

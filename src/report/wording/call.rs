@@ -1,0 +1,98 @@
+//! Words for what can go wrong in a call of a student's function.
+
+use super::{Worded, turn};
+use crate::language::{Lang, tr};
+use crate::play::{CallFault, Reason};
+use crate::process::Ending;
+
+pub fn fault(reason: &Reason, lang: Lang) -> Worded {
+    let Reason::Call { function, call, wanted, fault, failed, made } = reason else {
+        return Worded::default();
+    };
+    let (mut got, mut line) = (None, None);
+    let cause = match fault {
+        CallFault::Missing => {
+            return tr!(
+                lang,
+                "your file has no function named {function}; keep the template's names",
+                "{function} 함수가 없습니다. 템플릿의 함수 이름을 그대로 쓰세요"
+            )
+            .into();
+        }
+        CallFault::Returned { shown, type_name, wrong_type, printed } => {
+            got = Some(format!("{shown} ({type_name})"));
+            match (shown.as_str(), printed.trim()) {
+                ("None", "") if failed == made => tr!(
+                    lang,
+                    "{function} always returns None: it looks unfinished, or lacks a `return`",
+                    "{function} 함수가 항상 None을 반환합니다. 아직 완성하지 않았거나 `return`이 빠진 것 같습니다"
+                ),
+                ("None", "") => tr!(
+                    lang,
+                    "{function} returns None here: one of its branches lacks a `return`",
+                    "이 경우 {function} 함수가 None을 반환합니다. `return`이 빠진 분기가 있습니다"
+                ),
+                ("None", printed) => tr!(
+                    lang,
+                    "{function} prints `{printed}` and returns None; it must return its result",
+                    "{function} 함수가 `{printed}` 출력만 하고 None을 반환합니다. 결과를 return해야 합니다"
+                ),
+                _ if *wrong_type => tr!(
+                    lang,
+                    "{function} returns the right value as the wrong type, {type_name}",
+                    "{function} 함수의 반환값은 맞지만 자료형({type_name})이 틀렸습니다"
+                ),
+                _ => tr!(
+                    lang,
+                    "{function} returns a wrong value",
+                    "{function} 함수가 틀린 값을 반환합니다"
+                ),
+            }
+        }
+        CallFault::NeverAsked { replaced, shown } => {
+            got = Some(shown.clone());
+            tr!(
+                lang,
+                "{function} never calls {replaced}()",
+                "{function} 함수가 {replaced}()를 호출하지 않습니다"
+            )
+        }
+        CallFault::Raised { error, line: at } => {
+            line = *at;
+            let place =
+                at.map(|at| tr!(lang, " at line {at}", "{at}번째 줄에서 ")).unwrap_or_default();
+            tr!(
+                lang,
+                "{function} crashed{place}: {error}",
+                "{function} 함수가 {place}오류를 냈습니다: {error}"
+            )
+        }
+        CallFault::AskedForInput => tr!(
+            lang,
+            "{function} calls input(); it must work on its arguments alone",
+            "{function} 함수가 input()을 호출합니다. 전달받은 인자만으로 결과를 내야 합니다"
+        ),
+        CallFault::Stopped(Ending::Exceeded(limit)) => {
+            let what = turn::limit(*limit, lang);
+            tr!(lang, "{function} {what}", "{function} 함수가 {what}")
+        }
+        CallFault::Exited | CallFault::Stopped(_) => tr!(
+            lang,
+            "{function} ends the program instead of returning",
+            "{function} 함수가 값을 반환하지 않고 프로그램을 끝냅니다"
+        ),
+    };
+    let reason = match fault {
+        CallFault::Returned { .. } if *failed > 1 => {
+            tr!(lang, "{cause} ({failed} of {made} calls)", "{cause} (호출 {made}번 중 {failed}번)")
+        }
+        _ => cause,
+    };
+    Worded {
+        call: Some(call.clone()),
+        wanted: Some(wanted.get(lang).to_owned()),
+        got,
+        line,
+        ..reason.into()
+    }
+}

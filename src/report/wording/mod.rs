@@ -1,0 +1,147 @@
+//! Puts findings into words that a beginner can act on, in English and Korean.
+
+mod call;
+mod note;
+mod turn;
+
+pub use note::note;
+
+use crate::language::{Lang, tr};
+use crate::play::{Circumstance, DrawFault, Finding, Reason};
+use crate::submission::Unrunnable;
+
+#[derive(Default)]
+pub struct Worded {
+    pub reason: String,
+    pub call: Option<String>,
+    pub output: Option<String>,
+    pub wanted: Option<String>,
+    pub got: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+impl From<String> for Worded {
+    fn from(reason: String) -> Self {
+        Self { reason, ..Self::default() }
+    }
+}
+
+pub fn finding(finding: &Finding, lang: Lang) -> Worded {
+    match &finding.reason {
+        Reason::Turn(fault) => turn::fault(fault, finding, lang),
+        Reason::Call { .. } => call::fault(&finding.reason, lang),
+        Reason::Unrunnable(why) => unrunnable(why, lang),
+        Reason::Draws { fault, games } => draws(fault, *games, lang).into(),
+        Reason::Refused(why) => why.get(lang).to_owned().into(),
+        Reason::MainNeverCalled(name) => tr!(
+            lang,
+            "your file defines {name}() but never calls it, so nothing is printed. End the file with `if __name__ == \"__main__\": {name}()`. The grader called it to judge the other rules",
+            "{name}() 함수를 정의만 하고 호출하지 않아서 아무것도 출력되지 않습니다. 파일 끝에 `if __name__ == \"__main__\": {name}()`을 넣으세요. 나머지 규칙은 채점기가 대신 호출해서 확인했습니다"
+        )
+        .into(),
+        Reason::NotUnderstood => tr!(
+            lang,
+            "the grader found no way to play this program, so a person should look at it",
+            "채점기가 이 프로그램의 진행 방식을 파악하지 못했습니다. 사람이 직접 확인해야 합니다"
+        )
+        .into(),
+        Reason::OutputHeldBack => tr!(
+            lang,
+            "the program prints nothing until it ends, because its output is buffered. Check the source file instead of the .exe, or call fflush(stdout) before reading",
+            "출력이 버퍼에 머물러서 프로그램이 끝날 때까지 아무것도 보이지 않습니다. .exe 대신 소스 파일을 검사하거나, 입력받기 전에 fflush(stdout)을 호출하세요"
+        )
+        .into(),
+    }
+}
+
+pub fn circumstance(circumstance: &Circumstance, lang: Lang) -> String {
+    match circumstance {
+        Circumstance::FromRound(2) => tr!(
+            lang,
+            "only in the second game, not in the first",
+            "첫 게임에서는 괜찮고 두 번째 게임에서만 나타납니다"
+        ),
+        Circumstance::FromRound(_) => tr!(
+            lang,
+            "only in later games, not in the first two",
+            "처음 두 게임에서는 괜찮고 그 뒤의 게임에서만 나타납니다"
+        ),
+        Circumstance::After(line) if line.is_empty() => {
+            tr!(lang, "only after an empty line", "빈 줄을 입력한 뒤에만 나타납니다")
+        }
+        Circumstance::After(line) => tr!(
+            lang,
+            "only after an input such as `{line}`",
+            "`{line}` 같은 입력 뒤에만 나타납니다"
+        ),
+        Circumstance::Sometimes => tr!(
+            lang,
+            "not every time: it may depend on your program's random numbers",
+            "매번 나타나지는 않습니다. 프로그램이 뽑은 난수에 따라 다를 수 있습니다"
+        ),
+    }
+}
+
+fn unrunnable(why: &Unrunnable, lang: Lang) -> Worded {
+    match why {
+        Unrunnable::NoProgram => tr!(
+            lang,
+            "no program was found: there is no source file in a known language, and no executable",
+            "프로그램을 찾지 못했습니다. 지원하는 언어의 소스 파일도, 실행 파일도 없습니다"
+        )
+        .into(),
+        Unrunnable::LanguageRefused { language, accepted } => {
+            let accepted = accepted.join(", ");
+            tr!(lang, "this assignment accepts {accepted}, not {language}", "이 과제는 {accepted}만 받습니다. 제출한 것은 {language}입니다").into()
+        }
+        Unrunnable::BuildFailed { output, ending } => {
+            let reason = match ending {
+                crate::process::Ending::Exceeded(limit) => {
+                    let what = turn::limit(*limit, lang);
+                    tr!(lang, "your program does not compile: the compiler {what}", "컴파일되지 않습니다. 컴파일러가 {what}")
+                }
+                _ => tr!(lang, "your program does not compile; the compiler's message is above", "컴파일되지 않습니다. 위의 컴파일러 메시지를 확인하세요"),
+            };
+            Worded { output: Some(output.clone()), ..reason.into() }
+        }
+        Unrunnable::NoMainClass => tr!(lang, "your program compiles, but has no main function to start", "컴파일은 되지만 시작할 main 함수가 없습니다").into(),
+        Unrunnable::ScriptHasCrlf => tr!(
+            lang,
+            "the script's first line ends with a Windows line break (CRLF), so it cannot be started. Save it with LF",
+            "스크립트 첫 줄이 Windows 줄바꿈(CRLF)으로 끝나서 실행할 수 없습니다. LF로 저장하세요"
+        )
+        .into(),
+    }
+}
+
+fn draws(fault: &DrawFault, games: usize, lang: Lang) -> String {
+    match fault {
+        DrawFault::AlwaysTheSame(value) => tr!(
+            lang,
+            "it is always {value}: in every game and every run, over four different seconds",
+            "서로 다른 시각에 네 번 확인해도, 게임과 실행에 상관없이 항상 {value}입니다"
+        ),
+        DrawFault::SameOnEveryRun(value) => tr!(
+            lang,
+            "every run begins with {value}, over four different seconds, as if the seed were fixed",
+            "서로 다른 시각에 네 번 실행해도 첫 값이 항상 {value}입니다. 시드가 고정된 것 같습니다"
+        ),
+        DrawFault::SameInEveryGame(value) => tr!(
+            lang,
+            "a new game draws nothing new: it stayed {value} for four games, in four different seconds",
+            "새 게임에서 새로 뽑지 않습니다. 서로 다른 시각에 시작한 네 게임이 모두 {value}였습니다"
+        ),
+        DrawFault::Handful(different) => {
+            tr!(
+                lang,
+                "in {games} games, only {different} different values came",
+                "{games}게임 동안 서로 다른 값이 {different}개밖에 나오지 않았습니다"
+            )
+        }
+        DrawFault::Never(what) => {
+            let what = what.get(lang);
+            tr!(lang, "in {games} games, {what}", "{games}게임 동안 {what}")
+        }
+    }
+}

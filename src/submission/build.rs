@@ -1,0 +1,280 @@
+//! Builds a program once, in the sandbox and outside the student's folder, and keeps it by content.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::entry::{Candidate, extension, file_name, folder_of};
+use super::runnable::{Placeholders, as_argument};
+use super::{Builder, Runnable, Unrunnable, Workspace, workspace};
+use crate::assignment::model::{Build, Toolchain};
+use crate::disk::listing::{self, Bounds, File};
+use crate::disk::scratch::{Scratch, remove_tree};
+use crate::disk::{self, Fingerprint};
+use crate::error::{Context, Error, Result};
+use crate::process::{Ending, Program};
+use crate::reply::Screen;
+
+const UNUSED_BUILDS_STAY: Duration = Duration::from_secs(30 * 24 * 3600);
+const OUTPUT_BOUNDS: Bounds = Bounds { files: 50_000, megabytes: 2048, depth: 60 };
+const MACHINE_FAULTS: [&str; 3] =
+    ["No space left on device", "Disk quota exceeded", "cannot execute '"];
+/// Over a pipe, a C library holds a prompt back until the program ends.
+const UNBUFFERED: &str = "#include <stdio.h>\n\
+    static void __attribute__((constructor)) homeplate_unbuffer(void) { setvbuf(stdout, NULL, _IONBF, 0); }\n";
+
+pub struct Built {
+    pub folder: PathBuf,
+    /// Holds the folder where there is no cache.
+    pub scratch: Option<Scratch>,
+}
+
+pub fn name_outputs(names: &mut Placeholders, folder: &Path, libraries: &[String]) {
+    let installed = fs::read_dir(folder.join("bin"))
+        .ok()
+        .and_then(|mut entries| Some(entries.next()?.ok()?.path()));
+    let program = folder.join(format!("program{}", std::env::consts::EXE_SUFFIX));
+    names.set("program", installed.unwrap_or(program));
+    names.set("out", folder);
+    let separator = if cfg!(windows) { ";" } else { ":" };
+    names.set(
+        "classpath",
+        [&[folder.to_string_lossy().into_owned()], libraries].concat().join(separator),
+    );
+}
+
+pub fn build(
+    builder: &Builder,
+    candidate: &Candidate,
+    toolchain: &Toolchain,
+    runnable: &Runnable,
+    names: &Placeholders,
+    libraries: &[String],
+) -> Result<std::result::Result<Built, Unrunnable>> {
+    let cache = disk::cache_folder();
+    let kept = match &cache {
+        Some(cache) => Some(cache.join("builds").join(key(builder, candidate, toolchain, names)?)),
+        None => None,
+    };
+    if let Some(folder) = kept.as_ref().filter(|folder| folder.is_dir()) {
+        let _ = fs::File::open(folder).and_then(|opened| opened.set_modified(SystemTime::now()));
+        return Ok(Ok(Built { folder: folder.clone(), scratch: None }));
+    }
+    let shared = cache.map(|cache| {
+        cache
+            .join("compilers")
+            .join(builder.tools.stamp(builder.assignment, Some(&candidate.language)))
+    });
+    let attempt = Attempt { builder, candidate, toolchain, runnable, names, libraries, shared };
+    let mut first_failure: Option<(String, Ending)> = None;
+    for (way, sources) in ways(candidate, toolchain) {
+        let first_output = first_failure.as_ref().map_or("", |(output, _)| output);
+        if way.if_output.as_ref().is_some_and(|pattern| !pattern.is_match(first_output))
+            || (way.if_file.is_some() && attempt.folder_holding(way).is_none())
+        {
+            continue;
+        }
+        let mut workspace = Workspace::new()?;
+        match attempt.run(way, sources, &mut workspace)? {
+            None => return keep(&workspace.root().join("out"), kept).map(Ok),
+            Some((output, ending @ Ending::Exceeded(_))) => {
+                return Ok(Err(Unrunnable::BuildFailed { output, ending }));
+            }
+            // A way that is made for the project's own build file knows best what is wrong.
+            Some(failure) if way.if_file.is_some() => first_failure = Some(failure),
+            Some(failure) => first_failure = first_failure.or(Some(failure)),
+        }
+    }
+    let (output, ending) = first_failure.unwrap_or((String::new(), Ending::Exited(1)));
+    Ok(Err(Unrunnable::BuildFailed { output, ending }))
+}
+
+/// The files that the entry reaches leave a broken unrelated file out; all files catch what a
+/// search by name misses.
+fn ways<'a>(candidate: &'a Candidate, toolchain: &'a Toolchain) -> Vec<(&'a Build, &'a [File])> {
+    let mut sets = vec![&candidate.reached[..], &candidate.everything[..]];
+    if candidate.reached.len() == candidate.everything.len() || !toolchain.mentions("sources") {
+        sets.remove(0);
+    } else if toolchain.one_main {
+        sets.reverse();
+    }
+    let Some((first, others)) = toolchain.build.split_first() else { return Vec::new() };
+    sets.iter().map(|set| (first, *set)).chain(others.iter().map(|way| (way, sets[0]))).collect()
+}
+
+fn key(
+    builder: &Builder,
+    candidate: &Candidate,
+    toolchain: &Toolchain,
+    names: &Placeholders,
+) -> Result<String> {
+    let mut key = Fingerprint::default();
+    key.add(env!("HOMEPLATE_SOURCE_HASH"))
+        .add(&candidate.entry.name)
+        .add(builder.submission.hash()?);
+    key.add(builder.tools.stamp(builder.assignment, Some(&candidate.language)));
+    for command in toolchain.build.iter().flat_map(|way| &way.commands) {
+        key.add(
+            command.iter().map(|argument| names.fill_text(argument)).collect::<Vec<_>>().join("\0"),
+        );
+    }
+    for jar in &builder.assignment.classpath {
+        key.add_stamp(jar);
+    }
+    Ok(key.add(format!("{:?}", toolchain.environment)).hex())
+}
+
+struct Attempt<'a> {
+    builder: &'a Builder<'a>,
+    candidate: &'a Candidate,
+    toolchain: &'a Toolchain,
+    runnable: &'a Runnable,
+    names: &'a Placeholders,
+    libraries: &'a [String],
+    shared: Option<PathBuf>,
+}
+
+impl Attempt<'_> {
+    /// The nearest folder at or above the entry that holds the way's build file.
+    fn folder_holding(&self, way: &Build) -> Option<&str> {
+        let marks = self
+            .runnable
+            .files
+            .iter()
+            .filter(|file| Some(file_name(&file.name)) == way.if_file.as_deref());
+        let above = |folder: &&str| Path::new(&self.candidate.entry.name).starts_with(folder);
+        marks.map(|file| folder_of(&file.name)).filter(above).max_by_key(|folder| folder.len())
+    }
+
+    /// Returns what the compiler said if it failed.
+    fn run(
+        &self,
+        way: &Build,
+        sources: &[File],
+        workspace: &mut Workspace,
+    ) -> Result<Option<(String, Ending)>> {
+        self.runnable.clean(workspace)?;
+        let mut setting = self.runnable.setting.clone();
+        let mut names = self.names_for(way, sources, workspace)?;
+        let shared = self.shared.clone().unwrap_or_else(|| workspace.temporary().join("cache"));
+        if self.toolchain.mentions("cache") {
+            fs::create_dir_all(&shared).writing(&shared)?;
+            setting.access.iter_mut().for_each(|access| access.shared = Some(shared.clone()));
+        }
+        names.set("cache", shared);
+        setting.environment.iter_mut().for_each(|(_, value)| *value = names.fill_text(value));
+        for borrowed in &way.borrows {
+            let folder = dirs::home_dir().unwrap_or_default().join(borrowed);
+            workspace::link(&folder, &workspace.temporary().join(borrowed));
+            setting.allow(&folder);
+        }
+        // Argument lists may hold placeholders of their own.
+        let commands = way.commands.iter().map(|command| names.fill(&names.fill(command)));
+        for command in commands.filter(|command| !command.is_empty()) {
+            let launch =
+                setting.launch(&command, workspace, "", self.builder.assignment.build_limits);
+            let heard = Program::run_to_end(&launch)?;
+            let Some(ending) = heard.ending.filter(|ending| *ending != Ending::Exited(0)) else {
+                continue;
+            };
+            let output = Screen::of(&heard.bytes)
+                .text
+                .replace(&format!("{}/", workspace.copy().display()), "");
+            // A compiler quotes the student's lines, indented, and those must not pass for its own.
+            let is_ours = |line: &str| {
+                let toolchain_says =
+                    self.toolchain.machine_fault.as_ref().is_some_and(|fault| fault.is_match(line));
+                !line.contains('"')
+                    && (toolchain_says || MACHINE_FAULTS.iter().any(|fault| line.contains(fault)))
+            };
+            if output.lines().any(is_ours) {
+                return Err(Error::machine(format!(
+                    "this machine could not build {}:\n{output}",
+                    self.candidate.entry.name
+                )));
+            }
+            return Ok(Some((output, ending)));
+        }
+        Ok(None)
+    }
+
+    fn names_for(
+        &self,
+        way: &Build,
+        sources: &[File],
+        workspace: &Workspace,
+    ) -> Result<Placeholders> {
+        let mut names = self.names.clone();
+        let out = workspace.root().join("out");
+        fs::create_dir(&out).writing(&out)?;
+        name_outputs(&mut names, &out, self.libraries);
+        let entry = &self.candidate.entry.name;
+        let listed = |keep: &dyn Fn(&File) -> bool| {
+            sources.iter().filter(|file| keep(file)).map(|file| as_argument(&file.name)).collect()
+        };
+        let is_own = |file: &File| self.toolchain.extensions.contains(&extension(&file.name));
+        names.set_list("sources", listed(&is_own));
+        names.set_list("companions", listed(&|file| !is_own(file)));
+        names.set_list(
+            "sources-beside",
+            listed(&|file| is_own(file) && folder_of(&file.name) == folder_of(entry)),
+        );
+        names.set("entry", as_argument(entry));
+        names.set("entry-folder", format!("./{}", folder_of(entry)));
+        names.set("if-file-folder", format!("./{}", self.folder_holding(way).unwrap_or_default()));
+        names.set_list("unbuffered", Vec::new());
+        if cfg!(windows) {
+            let header = workspace.temporary().join("unbuffered.h");
+            fs::write(&header, UNBUFFERED).writing(&header)?;
+            names.set_list(
+                "unbuffered",
+                vec!["-include".into(), header.to_string_lossy().into_owned()],
+            );
+        }
+        Ok(names)
+    }
+}
+
+/// Copies plain files only, and moves the whole into the cache in one step.
+fn keep(out: &Path, kept: Option<PathBuf>) -> Result<Built> {
+    let files = listing::list(out, OUTPUT_BOUNDS, &|_, _| false)
+        .map_err(|refusal| Error::Machine(refusal.text()))?
+        .files;
+    let copy_to = |folder: &Path| {
+        files.iter().try_for_each(|file| {
+            let copy = folder.join(&file.name);
+            fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+            fs::copy(&file.path, &copy)?;
+            disk::make_executable(&copy)
+        })
+    };
+    if let Some((folder, builds)) =
+        kept.as_ref().and_then(|folder| Some((folder, folder.parent()?)))
+    {
+        forget_unused(builds);
+        let draft = fs::create_dir_all(builds).and_then(|()| tempfile::tempdir_in(builds));
+        // Another check may have stored the same build meanwhile, which serves as well.
+        let _ = draft.and_then(|draft| {
+            copy_to(draft.path()).and_then(|()| fs::rename(draft.path(), folder))
+        });
+        if folder.is_dir() {
+            return Ok(Built { folder: folder.clone(), scratch: None });
+        }
+    }
+    let scratch = Scratch::new()?;
+    copy_to(scratch.path()).writing(scratch.path())?;
+    Ok(Built { folder: scratch.path().to_owned(), scratch: Some(scratch) })
+}
+
+fn forget_unused(builds: &Path) {
+    for entry in fs::read_dir(builds).into_iter().flatten().flatten() {
+        let age = entry
+            .metadata()
+            .and_then(|found| found.modified())
+            .ok()
+            .and_then(|used| used.elapsed().ok());
+        if age.is_some_and(|age| age > UNUSED_BUILDS_STAY) {
+            remove_tree(&entry.path());
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The files of a submission: what counts, what is ignored, and its hash.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::entry;
+use crate::assignment::Assignment;
+use crate::disk::Fingerprint;
+use crate::disk::encoding::{composed, readable_name};
+use crate::disk::listing::{self, Bounds, File, Listing, Refusal};
+use crate::error::{Context, Error, Result};
+use crate::language::text;
+
+pub const BOUNDS: Bounds = Bounds { files: 5000, megabytes: 200, depth: 40 };
+
+const CLUTTER: &[&str] = &[
+    ".git",
+    ".hg",
+    ".svn",
+    ".idea",
+    ".vscode",
+    ".vs",
+    ".gradle",
+    ".kotlin",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".ipynb_checkpoints",
+    "__pycache__",
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+];
+const LIBRARIES: &[&str] = &["node_modules", "venv", ".venv", "site-packages"];
+const BUILD_OUTPUT: &[&str] = &["target", "build", "out", "dist"];
+
+/// What systems and editors leave lying about.
+pub fn is_clutter(name: &str) -> bool {
+    CLUTTER.contains(&name) || name.starts_with("._")
+}
+
+/// Folders of installed packages.
+pub fn is_library(name: &str) -> bool {
+    LIBRARIES.contains(&name)
+}
+
+pub struct Submission {
+    /// The folder that the files' names are relative to.
+    pub root: PathBuf,
+    pub files: Vec<File>,
+    pub links_left_out: Vec<String>,
+    /// The file that was named instead of a folder.
+    pub named_file: Option<String>,
+}
+
+impl Submission {
+    /// `wanted` names ignored folders that are needed after all. With `alone`, a file's
+    /// neighbours belong to other students.
+    pub fn open(
+        path: &Path,
+        assignment: &Assignment,
+        private: &[PathBuf],
+        wanted: &[String],
+        alone: bool,
+    ) -> Result<Self> {
+        let root = dunce::canonicalize(path).reading_given(path)?;
+        let refused = |refusal: Refusal| {
+            let (path, why) = (path.display(), refusal.text());
+            let (en, ko) = (why.get(crate::language::Lang::En), why.get(crate::language::Lang::Ko));
+            Error::Usage(text!(
+                "{path} cannot be graded: {en}",
+                "{path} 제출물은 채점할 수 없습니다: {ko}"
+            ))
+        };
+        if root.is_dir() {
+            let skip = |name: &str, path: &Path| {
+                let inside_sources = || {
+                    path.strip_prefix(&root).is_ok_and(|path| path.iter().any(|part| part == "src"))
+                };
+                let ignored = is_clutter(name)
+                    || is_library(name)
+                    || (path.is_dir()
+                        && ((BUILD_OUTPUT.contains(&name) && !inside_sources())
+                            || path.join("pyvenv.cfg").exists()));
+                (ignored && !wanted.iter().any(|folder| folder == name))
+                    || private.iter().any(|other| other == path)
+            };
+            let Listing { files, links_left_out, .. } =
+                listing::list(&root, BOUNDS, &skip).map_err(refused)?;
+            return Ok(Self { root, files, links_left_out, named_file: None });
+        }
+        if !root.is_file() {
+            return Err("it is neither a file nor a folder").reading_given(path);
+        }
+        let name = readable_name(root.file_name().unwrap_or_default());
+        let folder = root.parent().unwrap_or(&root).to_owned();
+        let mut listing = Listing::default();
+        listing.add(name.clone(), root, BOUNDS).map_err(refused)?;
+        if !alone {
+            for used in used_neighbours(&listing.files[0], &folder, assignment) {
+                listing.add(used.name, used.path, BOUNDS).map_err(refused)?;
+            }
+        }
+        Ok(Self {
+            root: folder,
+            files: listing.files,
+            links_left_out: Vec::new(),
+            named_file: Some(name),
+        })
+    }
+
+    pub fn empty() -> Self {
+        Self {
+            root: PathBuf::new(),
+            files: Vec::new(),
+            links_left_out: Vec::new(),
+            named_file: None,
+        }
+    }
+
+    /// The name of the file that `--entry` means, given from the submission or from the caller's folder.
+    pub fn find(&self, entry: &str) -> Result<&str> {
+        let name = composed(&entry.replace('\\', "/"));
+        let path = dunce::canonicalize(entry).ok();
+        let by_name = self.files.iter().find(|file| file.name == name.trim_start_matches("./"));
+        let found =
+            by_name.or_else(|| self.files.iter().find(|file| Some(&file.path) == path.as_ref()));
+        found.map(|file| file.name.as_str()).ok_or_else(|| {
+            Error::Usage(text!(
+                "--entry {entry}: the submission has no such file",
+                "--entry {entry}: 제출물에 그런 파일이 없습니다"
+            ))
+        })
+    }
+
+    pub fn hash(&self) -> Result<String> {
+        let mut hash = Fingerprint::default();
+        for file in &self.files {
+            hash.add(&file.name).add_contents(&file.path).reading_given(&file.path)?;
+        }
+        Ok(hash.hex())
+    }
+}
+
+/// Only the sources that a single file uses come along, not whatever else lies beside it.
+fn used_neighbours(file: &File, folder: &Path, assignment: &Assignment) -> Vec<File> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(BOUNDS.files);
+    let neighbours: Vec<File> = entries
+        .filter_map(|entry| {
+            let found = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            Some(File {
+                name: readable_name(&entry.file_name()),
+                path: entry.path(),
+                bytes: found.len(),
+            })
+        })
+        .filter(|other| other.name != file.name && !is_clutter(&other.name))
+        .collect();
+    entry::used_by(file, &neighbours, assignment)
+}

@@ -1,0 +1,360 @@
+//! A submission that is ready to start: its command, environment and permissions.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::entry::{self, Candidate};
+use super::tools::folders_for;
+use super::{Submission, Tools, Workspace, build, jvm};
+use crate::assignment::Assignment;
+use crate::assignment::model::{EXECUTABLE, Toolchain};
+use crate::disk::encoding::{Encoding, decode};
+use crate::disk::listing::File;
+use crate::disk::scratch::Scratch;
+use crate::error::{Context, Error, Result};
+use crate::process::{Access, Ending, Launch, Limits};
+
+const LIST_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
+/// Stands for a workspace's temporary folder until a launch knows which.
+const TEMPORARY: &str = "{temporary}";
+/// Stands for a workspace's copy in the same way.
+pub(super) const COPY: &str = "{copy}";
+/// Windows programs do not start without these.
+const INHERITED: [&str; 5] = ["SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "SYSTEMDRIVE"];
+
+/// Why a submission cannot be started, through the student's own doing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unrunnable {
+    NoProgram,
+    LanguageRefused { language: String, accepted: Vec<String> },
+    BuildFailed { output: String, ending: Ending },
+    NoMainClass,
+    ScriptHasCrlf,
+}
+
+/// What is the same for every candidate of one check.
+pub struct Builder<'a> {
+    pub assignment: &'a Assignment,
+    pub submission: &'a Submission,
+    pub tools: &'a Tools,
+    /// What no program may read. `None` runs without a sandbox.
+    pub private: Option<&'a [PathBuf]>,
+}
+
+pub struct Runnable {
+    pub language: String,
+    pub entry: Option<String>,
+    pub command: Vec<String>,
+    /// Starts the function driver, whose path stands as `{driver}`.
+    pub driver: Vec<String>,
+    pub files: Vec<File>,
+    pub(super) working_folder: String,
+    pub(super) links: Vec<(String, PathBuf)>,
+    pub(super) setting: Setting,
+    /// Holds converted sources and an uncached build for as long as they are needed.
+    pub(super) _keep: Vec<Scratch>,
+}
+
+/// The environment and permissions that a toolchain's programs get.
+#[derive(Clone, Default)]
+pub(super) struct Setting {
+    pub environment: Vec<(String, String)>,
+    pub access: Option<Access>,
+}
+
+impl Setting {
+    pub fn allow(&mut self, path: &Path) {
+        self.access.iter_mut().for_each(|access| access.allow(path));
+    }
+
+    pub fn launch(
+        &self,
+        command: &[String],
+        workspace: &Workspace,
+        folder: &str,
+        limits: Limits,
+    ) -> Launch {
+        let (temporary, copy) = (workspace.temporary(), workspace.copy());
+        let place = |text: &String| {
+            text.replace(TEMPORARY, &temporary.to_string_lossy())
+                .replace(COPY, &copy.to_string_lossy())
+        };
+        Launch {
+            command: command.iter().map(place).collect(),
+            working_folder: copy.join(folder),
+            environment: self
+                .environment
+                .iter()
+                .map(|(name, value)| (name.clone(), place(value)))
+                .collect(),
+            scratch: workspace.root().to_owned(),
+            scratch_bytes: 0,
+            access: self.access.clone(),
+            limits,
+        }
+    }
+}
+
+impl Runnable {
+    pub fn clean(&self, workspace: &mut Workspace) -> Result<()> {
+        workspace.reset(&self.files, &self.links)
+    }
+
+    pub fn launch(&self, command: &[String], workspace: &Workspace, limits: Limits) -> Launch {
+        let launch = self.setting.launch(command, workspace, &self.working_folder, limits);
+        Launch { scratch_bytes: self.files.iter().map(|file| file.bytes + 8192).sum(), ..launch }
+    }
+
+    pub fn allow(&mut self, path: &Path) {
+        self.setting.allow(path);
+    }
+
+    pub fn entry_text(&self) -> String {
+        let entry = self.files.iter().find(|file| Some(&file.name) == self.entry.as_ref());
+        entry.map(entry::text_of).unwrap_or_default()
+    }
+
+    pub fn entry_file_name(&self) -> &str {
+        entry::file_name(self.entry.as_deref().unwrap_or_default())
+    }
+}
+
+/// What each `{placeholder}` of a toolchain's commands stands for.
+#[derive(Clone, Default)]
+pub(super) struct Placeholders(HashMap<String, Vec<String>>);
+
+impl Placeholders {
+    pub fn set(&mut self, name: &str, value: impl AsRef<Path>) {
+        self.set_list(name, vec![value.as_ref().to_string_lossy().into_owned()]);
+    }
+
+    pub fn set_list(&mut self, name: &str, values: Vec<String>) {
+        self.0.insert(format!("{{{name}}}"), values);
+    }
+
+    /// A list fills a whole argument. `{list!}` drops the whole command when the list is empty.
+    pub fn fill(&self, command: &[String]) -> Vec<String> {
+        let mut filled = Vec::new();
+        for argument in command {
+            let needed = argument.strip_suffix("!}").map(|name| format!("{name}}}"));
+            match self.0.get(needed.as_ref().unwrap_or(argument)) {
+                Some(values) if values.is_empty() && needed.is_some() => return Vec::new(),
+                Some(values) => filled.extend(values.iter().cloned()),
+                None => filled.push(self.fill_text(argument)),
+            }
+        }
+        filled
+    }
+
+    pub fn fill_text(&self, text: &str) -> String {
+        let fill = |piece: &str| match piece
+            .find('{')
+            .and_then(|at| Some((at, self.0.get(&piece[at..])?)))
+        {
+            Some((at, values)) => format!("{}{}", &piece[..at], values.join(LIST_SEPARATOR)),
+            None => piece.to_owned(),
+        };
+        text.split_inclusive('}').map(fill).collect()
+    }
+}
+
+/// A file name that no program will take for an option.
+pub(super) fn as_argument(name: &str) -> String {
+    if name.starts_with(['-', '@']) { format!("./{name}") } else { name.to_owned() }
+}
+
+impl Builder<'_> {
+    pub fn prepare(
+        &self,
+        candidate: &Candidate,
+    ) -> Result<std::result::Result<Runnable, Unrunnable>> {
+        match self.assignment.toolchains.get(&candidate.language) {
+            Some(toolchain) => self.prepare_sources(candidate, toolchain),
+            None => self.prepare_executable(&candidate.entry),
+        }
+    }
+
+    pub(super) fn bare(&self, language: &str, command: Vec<String>, setting: Setting) -> Runnable {
+        Runnable {
+            language: language.to_owned(),
+            entry: None,
+            command,
+            driver: Vec::new(),
+            files: self.submission.files.clone(),
+            working_folder: String::new(),
+            links: Vec::new(),
+            setting,
+            _keep: Vec::new(),
+        }
+    }
+
+    fn prepare_executable(
+        &self,
+        entry: &File,
+    ) -> Result<std::result::Result<Runnable, Unrunnable>> {
+        let setting = match entry::interpreter_line(entry) {
+            Some(line) if line.ends_with('\r') => return Ok(Err(Unrunnable::ScriptHasCrlf)),
+            Some(line) => {
+                let mut words = line
+                    .split_whitespace()
+                    .filter(|word| !word.ends_with("/env") && !word.starts_with('-'));
+                let name = words.next().unwrap_or("sh");
+                let interpreter = which::which(name).map_err(|_| {
+                    Error::machine(format!("{} needs {name}, which is not installed", entry.name))
+                })?;
+                self.setting_for_anything(&[interpreter])
+            }
+            None => self.setting(&[], Vec::new()),
+        };
+        let mut runnable = self.bare(EXECUTABLE, vec![format!("{COPY}/{}", entry.name)], setting);
+        runnable.entry = Some(entry.name.clone());
+        runnable.working_folder = entry::folder_of(&entry.name).to_owned();
+        Ok(Ok(runnable))
+    }
+
+    fn prepare_sources(
+        &self,
+        candidate: &Candidate,
+        toolchain: &Toolchain,
+    ) -> Result<std::result::Result<Runnable, Unrunnable>> {
+        let (mut names, setting) = self.toolchain_setting(toolchain)?;
+        let mut runnable = self.bare(&candidate.language, Vec::new(), setting);
+        let entry = &candidate.entry.name;
+        runnable.entry = Some(entry.clone());
+        if toolchain.accepts_cp949 {
+            convert_cp949(&mut runnable, candidate)?;
+        }
+        let libraries: Vec<String> = self
+            .assignment
+            .classpath
+            .iter()
+            .map(|jar| jar.to_string_lossy().into_owned())
+            .collect();
+        self.assignment.classpath.iter().for_each(|jar| runnable.allow(jar));
+        if toolchain.build.is_empty() {
+            runnable.working_folder = entry::folder_of(entry).to_owned();
+            names.set("entry", as_argument(entry::file_name(entry)));
+            self.lend_node_modules(&mut runnable, entry);
+        } else {
+            let built =
+                match build::build(self, candidate, toolchain, &runnable, &names, &libraries)? {
+                    Ok(built) => built,
+                    Err(failure) => return Ok(Err(failure)),
+                };
+            names.set("entry", as_argument(entry));
+            build::name_outputs(&mut names, &built.folder, &libraries);
+            if toolchain.mentions("main-class") {
+                let Some(class) = jvm::main_class(&built.folder, &candidate.entry) else {
+                    return Ok(Err(Unrunnable::NoMainClass));
+                };
+                names.set("main-class", class);
+            }
+            runnable.allow(&built.folder);
+            runnable._keep.extend(built.scratch);
+        }
+        runnable.command = names.fill(&toolchain.run);
+        runnable.driver = names.fill(&toolchain.driver);
+        Ok(Ok(runnable))
+    }
+
+    /// Installed packages are too many to copy for each dialogue, so they are read in place.
+    fn lend_node_modules(&self, runnable: &mut Runnable, entry: &str) {
+        for folder in Path::new(entry).ancestors().skip(1) {
+            let name = folder.join("node_modules");
+            let packages = self.submission.root.join(&name);
+            if packages.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+                runnable.allow(&packages);
+                runnable.links.push((name.to_string_lossy().into_owned(), packages));
+            }
+        }
+    }
+
+    fn toolchain_setting(&self, toolchain: &Toolchain) -> Result<(Placeholders, Setting)> {
+        let mut names = Placeholders::default();
+        names.set("sep", LIST_SEPARATOR);
+        let (mut programs, mut readable) = (Vec::new(), Vec::new());
+        for (name, tool) in
+            self.assignment.tools.iter().filter(|(name, _)| toolchain.mentions(name))
+        {
+            let found = self.tools.require(tool)?;
+            names.set(name, &found.program);
+            names.set(&format!("{name}-home"), &found.home);
+            programs.push(found.program);
+            readable.extend(found.readable);
+        }
+        for (name, arguments) in &self.assignment.arguments {
+            names.set_list(
+                name,
+                arguments.iter().map(|argument| names.fill_text(argument)).collect(),
+            );
+        }
+        let mut setting = self.setting(&programs, readable);
+        let own = toolchain
+            .environment
+            .iter()
+            .map(|(name, value)| (name.clone(), names.fill_text(value)));
+        setting.environment.extend(own);
+        Ok((names, setting))
+    }
+
+    /// For a script or a command, which may start any installed tool.
+    pub(super) fn setting_for_anything(&self, extra: &[PathBuf]) -> Setting {
+        let found: Vec<_> =
+            self.assignment.tools.values().filter_map(|tool| self.tools.find(tool)).collect();
+        let programs = found.iter().map(|tool| tool.program.clone()).chain(extra.iter().cloned());
+        let readable = found.iter().flat_map(|tool| tool.readable.clone());
+        let readable = readable.chain(extra.iter().flat_map(|program| folders_for(program)));
+        let mut setting = self.setting(&programs.collect::<Vec<_>>(), readable.collect());
+        let toolchains =
+            self.assignment.toolchains.values().flat_map(|toolchain| &toolchain.environment);
+        let fixed = toolchains.filter(|(_, value)| !value.contains('{'));
+        setting.environment.extend(fixed.map(|(name, value)| (name.clone(), value.clone())));
+        setting
+    }
+
+    pub(super) fn setting(&self, programs: &[PathBuf], readable: Vec<PathBuf>) -> Setting {
+        let mut folders: Vec<PathBuf> =
+            programs.iter().filter_map(|program| Some(program.parent()?.to_owned())).collect();
+        // The system's folders come last, or they would hide a tool that the user put before them.
+        folders.sort_by_key(|folder| folder.starts_with("/usr") || folder.starts_with("/bin"));
+        match cfg!(windows) {
+            true => {
+                folders.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()))
+            }
+            false => folders.extend(["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from)),
+        }
+        let path = std::env::join_paths(folders).unwrap_or_default().to_string_lossy().into_owned();
+        let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
+        let fixed =
+            [("PATH", path.as_str()), ("LANG", locale), ("LC_ALL", locale), ("TERM", "dumb")];
+        let homes = ["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"].map(|name| (name, TEMPORARY));
+        // Windows runs programs over pipes, where Python would hold its output back.
+        let piped = cfg!(windows).then_some(("PYTHONUNBUFFERED", "1"));
+        let environment = (fixed.into_iter().chain(homes).chain(piped))
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .chain(
+                INHERITED
+                    .iter()
+                    .filter_map(|name| Some(((*name).to_owned(), std::env::var(name).ok()?))),
+            );
+        let access = self.private.map(|private| Access::to_system(&readable, private));
+        Setting { environment: environment.collect(), access }
+    }
+}
+
+fn convert_cp949(runnable: &mut Runnable, candidate: &Candidate) -> Result<()> {
+    let is_source =
+        |file: &&mut File| candidate.everything.iter().any(|source| source.name == file.name);
+    for file in runnable.files.iter_mut().filter(is_source) {
+        let bytes = std::fs::read(&file.path).reading_given(&file.path)?;
+        if std::str::from_utf8(&bytes).is_err()
+            && let Some((text, Encoding::Cp949)) = decode(&bytes)
+        {
+            let scratch = Scratch::new()?;
+            file.path = scratch.path().join("converted");
+            std::fs::write(&file.path, text).writing(&file.path)?;
+            runnable._keep.push(scratch);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! A clean copy of a submission to run in. The original is never touched.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::disk::listing::File;
+use crate::disk::scratch::{Scratch, remove_tree};
+use crate::disk::{self};
+use crate::error::{Context, Result};
+
+/// Copies are dated long ago, so that any write shows however coarse the file system's clock is.
+const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);
+
+type Snapshot = Vec<(PathBuf, u64, Option<SystemTime>)>;
+
+pub struct Workspace {
+    scratch: Scratch,
+    clean: Option<Snapshot>,
+}
+
+impl Workspace {
+    pub fn new() -> Result<Self> {
+        Ok(Self { scratch: Scratch::new()?, clean: None })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    pub fn copy(&self) -> PathBuf {
+        self.root().join("work")
+    }
+
+    /// The program's home and temporary folder.
+    pub fn temporary(&self) -> PathBuf {
+        self.root().join("home")
+    }
+
+    /// Makes the copy clean. Most programs write nothing, so most calls only look.
+    /// Each of `links` is a name in the copy and the folder that it leads to.
+    pub fn reset(&mut self, files: &[File], links: &[(String, PathBuf)]) -> Result<()> {
+        if self.clean.is_some() && self.clean == self.snapshot().ok() {
+            return Ok(());
+        }
+        remove_tree(self.root());
+        for folder in [self.copy(), self.temporary()] {
+            fs::create_dir_all(&folder).writing(&folder)?;
+        }
+        for file in files {
+            let copy = self.copy().join(&file.name);
+            copy_file(&file.path, &copy).doing(&format!("copy {}", file.path.display()))?;
+        }
+        for (name, target) in links {
+            link(target, &self.copy().join(name));
+        }
+        self.clean = self.snapshot().ok();
+        Ok(())
+    }
+
+    fn snapshot(&self) -> io::Result<Snapshot> {
+        let mut entries = Vec::new();
+        let mut pending = vec![self.root().to_owned()];
+        while let Some(folder) = pending.pop() {
+            for entry in fs::read_dir(folder)? {
+                let entry = entry?;
+                let found = entry.metadata()?;
+                if found.is_dir() {
+                    pending.push(entry.path());
+                    entries.push((entry.path(), 0, None));
+                } else {
+                    entries.push((entry.path(), found.len(), found.modified().ok()));
+                }
+            }
+        }
+        Ok(entries)
+    }
+}
+
+fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to.parent().unwrap_or(to))?;
+    let mut copy = fs::File::create(to)?;
+    io::copy(&mut fs::File::open(from)?, &mut copy)?;
+    copy.set_modified(SystemTime::UNIX_EPOCH + LONG_AGO)?;
+    disk::make_executable(to)
+}
+
+/// A program that misses the folder says so itself, so a failure here needs no report.
+pub fn link(target: &Path, name: &Path) {
+    let _ = fs::create_dir_all(name.parent().unwrap_or(name));
+    #[cfg(unix)]
+    let _ = std::os::unix::fs::symlink(target, name);
+    #[cfg(windows)]
+    let _ = std::os::windows::fs::symlink_dir(target, name);
+}

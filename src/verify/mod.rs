@@ -1,0 +1,122 @@
+//! Proof that an assignment grades well: right programs pass, and each known mistake fails the
+//! rules that it should and no others.
+
+mod proof;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use proof::{Case, Proof};
+
+use crate::assignment::Assignment;
+use crate::assignment::model::Kind;
+use crate::disk::encoding::decode;
+use crate::disk::scratch::Scratch;
+use crate::error::{Context, Result};
+use crate::grader::{Grader, Request};
+use crate::report::Report;
+use crate::verdict::Status;
+
+pub const FOLDER: &str = "verify";
+
+pub struct Trial<'a> {
+    pub case: &'a Case,
+    /// `None` if an edit does not apply.
+    pub report: Option<Report>,
+    pub problems: Vec<Problem>,
+}
+
+pub enum Problem {
+    EditDoesNotApply {
+        old: String,
+        found: usize,
+    },
+    /// The rule should have failed.
+    Missed {
+        rule: String,
+        status: Status,
+    },
+    WronglyBlamed {
+        rule: String,
+        status: Status,
+        reason: String,
+    },
+}
+
+pub fn try_case<'a>(grader: &Grader, assignment: &Assignment, case: &'a Case) -> Result<Trial<'a>> {
+    let scratch = Scratch::new()?;
+    let copies = copy_solution(grader, assignment, &case.solution, scratch.path())?;
+    for (old, new) in &case.edits {
+        if let Some(problem) = edit(&copies, old, new)? {
+            return Ok(Trial { case, report: None, problems: vec![problem] });
+        }
+    }
+    let report =
+        grader.check(assignment, &Request { path: Some(scratch.path()), ..Request::default() })?;
+    Ok(Trial { case, problems: problems(case, &report), report: Some(report) })
+}
+
+fn copy_solution(
+    grader: &Grader,
+    assignment: &Assignment,
+    solution: &Path,
+    to: &Path,
+) -> Result<Vec<PathBuf>> {
+    let files = grader
+        .open(assignment, &Request { path: Some(solution), alone: true, ..Request::default() })?
+        .files;
+    let copy = |file: &crate::disk::listing::File| {
+        let copy = to.join(&file.name);
+        crate::disk::write_atomically(&copy, &fs::read(&file.path).reading_given(&file.path)?)?;
+        Ok(copy)
+    };
+    files.iter().map(copy).collect()
+}
+
+/// The old text must stand exactly once, so that an edit cannot drift as the solution changes.
+fn edit(files: &[PathBuf], old: &str, new: &str) -> Result<Option<Problem>> {
+    let read = |path: &'_ PathBuf| Some(decode(&fs::read(path).ok()?)?.0.replace("\r\n", "\n"));
+    let holding: Vec<(&PathBuf, String)> = files
+        .iter()
+        .filter_map(|path| Some((path, read(path)?)))
+        .filter(|(_, text)| text.contains(old))
+        .collect();
+    match (holding.iter().map(|(_, text)| text.matches(old).count()).sum(), holding.first()) {
+        (1, Some((path, text))) => {
+            fs::write(path, text.replace(old, new)).writing(path).map(|()| None)
+        }
+        (found, _) => Ok(Some(Problem::EditDoesNotApply { old: old.to_owned(), found })),
+    }
+}
+
+fn problems(case: &Case, report: &Report) -> Vec<Problem> {
+    let problem = |result: &crate::report::RuleResult| {
+        let (rule, status) = (result.id.clone(), result.status);
+        if case.fails.contains(&rule) {
+            return (status != Status::Fail).then_some(Problem::Missed { rule, status });
+        }
+        let is_right = match status {
+            _ if result.kind == Kind::Advice => true,
+            Status::Pass => !case.skips.contains(&rule),
+            Status::Skipped => result.kind == Kind::Required || case.skips.contains(&rule),
+            Status::Blocked => {
+                result.blocked_by.as_ref().is_some_and(|blocker| case.fails.contains(blocker))
+            }
+            Status::Fail | Status::Unclear => false,
+        };
+        let reason =
+            result.failures.first().map(|failure| failure.reason.clone()).unwrap_or_default();
+        (!is_right).then_some(Problem::WronglyBlamed { rule, status, reason })
+    };
+    report.rules.iter().filter_map(problem).collect()
+}
+
+/// The required rules that no mistake shows to be able to fail.
+pub fn unproved<'a>(assignment: &'a Assignment, cases: &[Case]) -> Vec<&'a str> {
+    let required =
+        assignment.rules.iter().filter(|(_, rule)| rule.kind == Kind::Required && !rule.drop);
+    required
+        .filter(|(id, _)| cases.iter().all(|case| !case.fails.contains(id)))
+        .map(|(id, _)| id.as_str())
+        .collect()
+}
