@@ -43,6 +43,9 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
     if spec.rules.values().all(|rule| rule.drop) {
         problem(&[], "an assignment needs at least one [rule.NAME]".into());
     }
+    for name in global_names().filter(|name| set_names(spec).any(|set| set == name)) {
+        problem(&["values", name], format!("`{name}` is a function, so no variable can have that name"));
+    }
     let tested = tested_rules(spec);
     for (id, rule) in spec.rules.iter().filter(|(_, rule)| !rule.drop) {
         if !tested.contains(id.as_str()) {
@@ -204,13 +207,17 @@ fn tested_rules(spec: &Spec) -> Names<'_> {
     rules
 }
 
-fn variable_names(spec: &Spec) -> Names<'_> {
+fn set_names(spec: &Spec) -> impl Iterator<Item = &String> {
     let set_by_moves = every_move(spec).flat_map(|step| step.pick.keys().chain(step.set.keys()));
-    let written = (spec.values.keys())
+    (spec.values.keys())
         .chain(set_by_moves)
         .chain(every_outcome(spec).flat_map(|outcome| outcome.set.keys()))
         .chain(spec.lessons.values().flat_map(|lesson| lesson.candidates.keys()))
-        .chain(spec.functions.values().flat_map(|function| &function.parameters));
+        .chain(spec.functions.values().flat_map(|function| &function.parameters))
+}
+
+fn variable_names(spec: &Spec) -> Names<'_> {
+    let written = set_names(spec);
     let captured = (spec.messages.values().flat_map(|message| message.value_names())).chain(
         spec.asides.values().flat_map(|aside| aside.asks.iter()).flat_map(Pattern::group_names),
     );

@@ -141,6 +141,9 @@ pub fn judge<'a>(
             }
         }
     }
+    let asks_on = expected.iter().any(|one| {
+        one.message.prompt && reading.said[one.index].iter().any(|said| reading.is_on_last_line(said))
+    });
     let is_blank = reading.text.trim().is_empty();
     let distance = flow.len() + owned.len() + usize::from(wrong_values.is_some());
     let charges =
@@ -158,6 +161,8 @@ pub fn judge<'a>(
         None if is_blank && ending.is_none() && !expected.is_empty() => {
             (charges(own(Fault::Silent), Vec::new()), true)
         }
+        // The right question shows that the program is where it should be, whatever else is amiss.
+        None if !flow.is_empty() && asks_on => (charges(own(flow.swap_remove(0)), owned), false),
         None if !flow.is_empty() => {
             let also = if ending.is_some() { owned } else { Vec::new() };
             (charges(own(flow.swap_remove(0)), also), true)

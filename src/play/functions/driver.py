@@ -154,11 +154,12 @@ class Batch:
         return self.input.finishes(run) and not failed
 
     def call(self, name: str, arguments: list[Any], replace: str | None, feed: list[Any]) -> None:
-        names = vars(self.module)
-        function = names.get(name)
+        function = vars(self.module).get(name)
         if not callable(function):
             self.tell({"event": "missing"})
             return
+        # The function may come from another of the student's files, and look its helper up there.
+        names = getattr(function, "__globals__", vars(self.module))
         original = dict(names) if replace else {}
         asked = itertools.count()
         if replace:
