@@ -44,7 +44,10 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
         problem(&[], "an assignment needs at least one [rule.NAME]".into());
     }
     for name in global_names().filter(|name| set_names(spec).any(|set| set == name)) {
-        problem(&["values", name], format!("`{name}` is a function, so no variable can have that name"));
+        problem(
+            &["values", name],
+            format!("`{name}` is a function, so no variable can have that name"),
+        );
     }
     let tested = tested_rules(spec);
     for (id, rule) in spec.rules.iter().filter(|(_, rule)| !rule.drop) {

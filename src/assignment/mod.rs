@@ -148,6 +148,22 @@ pub mod tests {
         Assignment::load(folder.path().to_str().unwrap(), None)
     }
 
+    #[test]
+    fn every_built_in_assignment_passes_the_checks_that_a_folder_gets() {
+        assert_eq!(
+            built_in_names(),
+            ["baseball", "baseball-menu", "baseball-precourse", "factorial"]
+        );
+        for name in built_in_names() {
+            assert_eq!(
+                Assignment::load(name, None)
+                    .map(|loaded| loaded.name.clone())
+                    .map_err(|error| error.to_string()),
+                Ok(name.to_owned())
+            );
+        }
+    }
+
     const KEYS: &str = "(rule|move|message|start|sample|function|learn|limits|values|aside)\
         (\\.(win|a|score|secret|outcome))?\\.(rule|send|expect|points|means|to|like|repeat|set|steps|seconds)";
     const VALUES: &str = r#""(win|a|\{\{|\(|한)?"|-?[0-9]{1,20}|nan|inf|true|\[\]|\{\}|\[\{ a = \{ b = 1 \} \}\]|\["a", 1\]|1979-05-27"#;

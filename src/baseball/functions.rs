@@ -12,9 +12,11 @@ pub fn add_functions(environment: &mut Environment) {
     environment
         .add_function("is_secret", |text: &str| Number::parse(text).is_some_and(Number::is_legal));
     environment.add_function("secrets", |with_zero: bool| texts(Number::legal(with_zero)));
+    environment.add_function("count_strikes", |guess: &str, secret: &str| {
+        Ok(score(guess, secret)?.strikes)
+    });
     environment
-        .add_function("count_strikes", |guess: &str, secret: &str| Ok(score(guess, secret)?.strikes));
-    environment.add_function("count_balls", |guess: &str, secret: &str| Ok(score(guess, secret)?.balls));
+        .add_function("count_balls", |guess: &str, secret: &str| Ok(score(guess, secret)?.balls));
     environment.add_function("guess_for", guess_for);
     environment.add_function("sharing_patterns", sharing_patterns);
     environment.add_function("every_pair", every_pair);

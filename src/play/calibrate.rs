@@ -23,6 +23,7 @@ use crate::submission::Workspace;
 /// A start may fail by chance, as when only a first draw with a repeated digit crashes.
 const START_ATTEMPTS: usize = 14;
 const START_ATTEMPTS_TIME: Duration = Duration::from_secs(3);
+const ATTEMPTS_AFTER_A_SPOILT_GAME: usize = 8;
 const ATTEMPTS_AFTER_A_SPIN: usize = 5;
 const CPU_SECONDS_AFTER_A_SPIN: f64 = 0.15;
 
@@ -202,19 +203,29 @@ impl<'a, 'b> Pupil<'a, 'b> {
             for (name, value) in combination {
                 self.profile.values.set(name, Serde(value));
             }
-            for attempt in 0..lesson.attempts.unwrap_or(1) {
-                let (played, trial) = self.attempt(lesson, (number * 100 + attempt) as u64)?;
+            let (mut unread, mut unlucky) = (0, 0);
+            loop {
+                let stream = (number * 1000 + unread + unlucky) as u64;
+                let (played, trial) = self.attempt(lesson, stream)?;
                 if played {
                     self.absorb(trial);
                     return Ok(true);
                 }
+                let was_lost = trial.derailed_repeating;
                 let failure = trial.findings.into_iter().last();
-                let may_be_chance = matches!(
-                    failure.as_ref().and_then(Finding::fault),
-                    Some(Fault::Missing { .. } | Fault::Silent)
-                );
+                let fault = failure.as_ref().and_then(Finding::fault);
+                let may_be_chance = matches!(fault, Some(Fault::Missing { .. } | Fault::Silent));
+                let is_costly = fault.is_some_and(Fault::is_timeout);
                 failures.extend(failure);
-                if !may_be_chance {
+                // A game that the program's own mistake spoilt says nothing about the values.
+                if was_lost && !is_costly && unlucky < ATTEMPTS_AFTER_A_SPOILT_GAME {
+                    unlucky += 1;
+                } else if was_lost && number == 0 {
+                    self.profile.values = before;
+                    return Ok(false);
+                } else if may_be_chance && unread + 1 < lesson.attempts.unwrap_or(1) {
+                    unread += 1;
+                } else {
                     break;
                 }
             }

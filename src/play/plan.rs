@@ -197,11 +197,16 @@ impl<'a, 'b> Planner<'a, 'b> {
         playable.map(|&index| (spot, index)).collect()
     }
 
-    fn next(&self, (spot, index): Pair<'a>) -> Option<Spot<'a>> {
+    /// `None` if the program is then over.
+    fn spot_after(&self, (spot, index): Pair<'a>) -> Option<Spot<'a>> {
         let state = self.board.after(index, spot.state)?;
         let round = spot.round + usize::from(self.board.lead(index)?.new_round);
-        let next = Spot { round: round.min(ROUNDS), state, after: Some(index) };
-        (self.board.step(index).in_place || !self.pairs_at(next).is_empty()).then_some(next)
+        Some(Spot { round: round.min(ROUNDS), state, after: Some(index) })
+    }
+
+    /// `None` also where exploration has no move to go on with.
+    fn next(&self, pair: Pair<'a>) -> Option<Spot<'a>> {
+        self.spot_after(pair).filter(|next| !self.pairs_at(*next).is_empty())
     }
 
     /// Every spot that can be reached, nearest first, with the moves that lead there.
@@ -236,7 +241,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         self.uses[index] += 1;
         if let Some(spot) = walk.spot {
             self.uncovered.remove(&(spot, index));
-            walk.spot = self.next((spot, index));
+            walk.spot = self.spot_after((spot, index));
         }
     }
 

@@ -47,6 +47,8 @@ pub struct Trial<'a> {
     pub findings: Vec<Finding>,
     pub replies: Vec<(&'a Outcome, Arc<Said>)>,
     pub leads: Vec<(usize, Lead<'a>)>,
+    /// A repeated move, such as playing a game to its end, went wrong.
+    pub derailed_repeating: bool,
 }
 
 pub struct Player<'a, 'b> {
@@ -281,7 +283,9 @@ impl<'a, 'b> Player<'a, 'b> {
             self.session.stop();
         }
         let progress = progress.unwrap_or(Progress::Derailed { by_the_step: true });
-        if self.trial.is_none() {
+        if let Some(trial) = &mut self.trial {
+            trial.derailed_repeating |= progress != Progress::Played;
+        } else {
             let mut entries = self.table.ledger.open();
             let record = entries.record(attempt);
             *(if progress == Progress::Played {

@@ -142,7 +142,8 @@ pub fn judge<'a>(
         }
     }
     let asks_on = expected.iter().any(|one| {
-        one.message.prompt && reading.said[one.index].iter().any(|said| reading.is_on_last_line(said))
+        one.message.prompt
+            && reading.said[one.index].iter().any(|said| reading.is_on_last_line(said))
     });
     let is_blank = reading.text.trim().is_empty();
     let distance = flow.len() + owned.len() + usize::from(wrong_values.is_some());

@@ -1,0 +1,145 @@
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::support::*;
+
+#[test]
+fn every_mistake_is_reported_at_once_at_its_file_and_line() {
+    let desk = Desk::with(&[
+        (
+            "task/assignment.toml",
+            "[rule.greets]\npionts = 2\n[rule.unused]\npoints = 'many'\n[message.hello]\nmeans = '(unclosed'\n",
+        ),
+        (
+            "task/moves.toml",
+            "[move.hi]\nrule = 'greet'\nsend = '{{ nmae }}'\nexpect = 'helo'\n[[scenario]]\nsteps = ['ho']\n",
+        ),
+    ]);
+    let output = desk.homeplate("rules -a task").assert().code(2);
+    insta::assert_snapshot!(
+        String::from_utf8_lossy(&output.get_output().stderr).replace('\\', "/")
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_refused_with_its_cause() {
+    for (text, cause) in [
+        ("[rule", "not valid TOML"),
+        ("format = 2", "upgrade homeplate"),
+        ("extends = '.'", "circle"),
+        ("extends = 'basebal'", "neither a built-in"),
+        ("", "at least one"),
+        ("extends = 'baseball'\nlimits.seconds = -1", "at least 0.1"),
+        ("extends = 'baseball'\nmove.win.from = 'gessing'", "did you mean `guessing`"),
+        ("extends = 'baseball'\nvalues.secrets = 1", "is a function"),
+        (&"#".repeat(1_100_000), "larger than 1 MB"),
+    ] {
+        Desk::with(&[("task/assignment.toml", text)])
+            .homeplate("check -a task")
+            .assert()
+            .code(2)
+            .stderr(contains(cause));
+    }
+    let twice = Desk::with(&[
+        ("task/assignment.toml", GREETING),
+        ("task/more.toml", "rule.greets.points = 3"),
+    ]);
+    twice.homeplate("check -a task").assert().code(2).stderr(contains("already set in"));
+}
+
+#[test]
+fn an_expression_that_fails_in_play_is_the_assignments_fault() {
+    let desk = Desk::with(&[(
+        "task/assignment.toml",
+        "extends = 'baseball'\nmove.miss.send = '{{ guess_for(secret, 2, 1) }}'",
+    )]);
+    desk.homeplate(&format!("check {} -a task", quoted(BASEBALL)))
+        .assert()
+        .code(2)
+        .stderr(contains("assignment.toml:2").and(contains("no guess gives")));
+}
+
+#[test]
+fn extends_changes_points_drops_a_rule_and_adds_a_scenario() {
+    let changes = r#"
+        extends = "baseball"
+        rule.banner.points = 2.5
+        rule.closing.drop = true
+        rule.quit-word = { title = "quit ends the game", hint = "Take the word too." }
+        [[scenario]]
+        rule = "quit-word"
+        steps = ["miss", { send = "quit", allow = "*", ends = true }]
+    "#;
+    let checked = Desk::with(&[("task/assignment.toml", changes)])
+        .check(&format!("{} -a task", quoted(BASEBALL)));
+    assert_eq!(checked.fails_only(&["quit-word"]).rule("quit-word")["hint"], "Take the word too.");
+    assert_eq!(
+        (checked.0["score"].as_f64(), checked.0["max_score"].as_f64()),
+        (Some(32.5), Some(33.5))
+    );
+    assert!(!checked.0["rules"].to_string().contains("\"closing\""));
+}
+
+#[test]
+fn an_assignment_is_the_same_however_it_was_saved() {
+    let text = GREETING.replace("Greets", "인사를 한다");
+    let hash_and_title = |bytes: Vec<u8>| {
+        let desk = Desk::with(&[("lab/notes.txt", "")]);
+        desk.write("우리 과제/assignment.toml", bytes);
+        desk.write("우리 과제/._assignment.toml", b"\0\x05\x16\x07");
+        let checked = desk.check("lab -a '우리 과제'");
+        (checked.0["assignment_hash"].clone(), checked.rule("greets")["title"].clone())
+    };
+    let clean = hash_and_title(text.clone().into());
+    assert_eq!(clean.1, "인사를 한다");
+    let decomposed = text.replace('다', "\u{1103}\u{1161}");
+    for bytes in [
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r\n").into(),
+        utf16(&text),
+        cp949(&text),
+        decomposed.into(),
+    ] {
+        assert_eq!(hash_and_title(bytes), clean);
+    }
+}
+
+#[test]
+fn verify_fails_on_each_kind_of_hole_in_an_assignment() {
+    needs!("python3");
+    let verify = |mistake: &str| {
+        let two_rules = format!("{GREETING}\nrule.starts = {{}}\nstart = {{ rule = 'starts' }}");
+        let proof = format!(
+            "solution.python.path = 'hi.py'\n[[mistake]]\nname = 'crash'\nfails = ['starts']\nedits = [{{ old = 'print', new = 'prnt' }}]\n{mistake}"
+        );
+        Desk::with(&[
+            ("assignment.toml", &two_rules),
+            ("verify/hi.py", GREETER),
+            ("verify/verify.toml", &proof),
+        ])
+        .homeplate("verify")
+        .assert()
+    };
+    let mistake = |old: &str, new: &str, fails: &str| {
+        format!(
+            "[[mistake]]\nname = 'slip'\nfails = ['{fails}']\nedits = [{{ old = '{old}', new = '{new}' }}]"
+        )
+    };
+    verify(&mistake("Hello", "Bye", "greets"))
+        .success()
+        .stdout(contains("F .  ok  slip").and(contains("2 of 2 mistakes")));
+    verify(&mistake("Hello", "HELLO", "greets")).code(1).stdout(contains("missed: `greets`"));
+    verify(&mistake("Hello", "Bye", "starts")).code(1).stdout(contains("wrongly blamed: `greets`"));
+    verify(&mistake("Hallo", "Bye", "greets")).code(1).stdout(contains("does not apply"));
+    verify("").code(1).stdout(contains("`greets` has no mistake"));
+}
+
+#[test]
+fn solutions_are_not_in_the_binary() {
+    let binary = std::fs::read(&*HOMEPLATE).unwrap();
+    let holds =
+        |text: &str| regex::bytes::Regex::new(&regex::escape(text)).unwrap().is_match(&binary);
+    assert!(holds("[move.miss-at-the-edge]"));
+    assert!(PYTHON.contains("def wins_a_game") && !holds("def wins_a_game"));
+    Desk::new().homeplate("verify baseball").assert().code(2).stderr(contains("not built in"));
+}

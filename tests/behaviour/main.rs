@@ -1,0 +1,23 @@
+//! homeplate as its users meet it. One binary, so that it is linked once.
+
+mod assignments;
+mod browser;
+mod checking;
+mod class;
+#[cfg(target_os = "linux")]
+mod containment;
+#[cfg(unix)]
+mod documentation;
+mod functions;
+mod gradebooks;
+mod hidden_secret;
+mod misbehaviour;
+#[cfg(target_os = "linux")]
+mod platforms;
+mod reference_game;
+mod reports;
+mod support;
+mod toolchains;
+mod tools;
+#[cfg(windows)]
+mod windows;

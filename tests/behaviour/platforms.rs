@@ -1,0 +1,144 @@
+use assert_cmd::Command;
+use predicates::str::contains;
+use serde_json::json;
+
+use crate::support::*;
+
+fn set_up(platform: &str, out: &str) -> Desk {
+    let desk = Desk::with(&[
+        ("base/assignment.toml", GREETING),
+        ("task/assignment.toml", "extends = '../base'\nrule.greets.points = 3"),
+        ("task/verify/solution.py", GREETER),
+    ]);
+    desk.homeplate(&format!("init {platform} -a task --languages python --out {out}"))
+        .assert()
+        .success()
+        .stdout(contains("Accepted languages: python"));
+    assert!(!desk.path(out).join("assignment/verify").exists());
+    ["task", "base"].iter().for_each(|folder| std::fs::remove_dir_all(desk.path(folder)).unwrap());
+    desk
+}
+
+#[test]
+fn the_gradescope_scripts_run_in_gradescopes_layout() {
+    needs!("python3", "bash");
+    let desk = set_up("gradescope", "autograder/source");
+    std::fs::copy(
+        desk.path("autograder/source/run_autograder"),
+        desk.path("autograder/run_autograder"),
+    )
+    .unwrap();
+    let run = |script: &str| {
+        Command::from_std(desk.command(desk.path(script)))
+            .current_dir(desk.path("autograder"))
+            .assert()
+            .success()
+    };
+    run("autograder/source/setup.sh");
+    for (file, program, score, output) in [
+        ("hi.py", GREETER, 3, ""),
+        ("hi.py", RUDE, 0, "Go away"),
+        ("hi.js", "", 0, "accepts python"),
+    ] {
+        let submitted = desk.write(&format!("autograder/submission/{file}"), program);
+        run("autograder/run_autograder");
+        let results = desk.json("autograder/results/results.json");
+        assert_eq!(
+            (&results["score"], &results["tests"][0]["max_score"]),
+            (&json!(score), &json!(3))
+        );
+        assert!(results["tests"][0]["output"].as_str().unwrap().contains(output));
+        std::fs::remove_file(submitted).unwrap();
+    }
+}
+
+#[test]
+fn the_classroom_50_script_exits_0_when_rules_fail_and_ignores_a_committed_result() {
+    needs!("python3");
+    let desk = set_up("classroom50", "bundle");
+    desk.write("checkout/hi.py", RUDE);
+    desk.write("checkout/result.json", "{\"score\": 3}");
+    let mut script = Command::from_std(desk.command("python3"));
+    script
+        .arg(desk.path("bundle/autograder.py"))
+        .current_dir(desk.path("checkout"))
+        .env("CLASSROOM50_BUNDLE_DIR", desk.path("bundle"));
+    script.envs([
+        ("CLASSROOM", "cs-1"),
+        ("ASSIGNMENT", "hello"),
+        ("OWNER", "user-a"),
+        ("SUBMISSION_TAG", "submit/1"),
+        ("COMMIT_URL", "https://example.com/c"),
+    ]);
+    script.assert().success();
+    let result = desk.json("checkout/result.json");
+    let fields = ["classroom", "assignment", "owner", "submission", "review", "score", "max-score"]
+        .map(|field| result[field].clone());
+    assert_eq!(
+        json!(fields),
+        json!(["cs-1", "hello", "user-a", "submit/1", "https://example.com/c", 0, 3])
+    );
+    assert!(desk.read("checkout/release-body.md").contains("Go away"));
+    desk.write("bundle/assignment/assignment.toml", "broken");
+    script.assert().code(2);
+}
+
+#[test]
+fn the_github_workflows_pass_actionlint_and_their_commands_grade_a_class() {
+    needs!("python3", "actionlint", "shellcheck");
+    let desk = set_up("github --shards 2 --repository course/grader", ".");
+    let lint = |tool: &str, files: &str| {
+        Command::from_std(desk.command(tool)).args(files.split(' ')).assert().success()
+    };
+    lint(
+        "actionlint",
+        ".github/workflows/grade-class.yml student-repository/.github/workflows/homeplate.yml",
+    );
+    lint("shellcheck", "install.sh homeplate.sh");
+    desk.write("submissions/a.py", GREETER);
+    desk.write("submissions/b.py", RUDE);
+    let workflow = desk.read(".github/workflows/grade-class.yml");
+    let commands: Vec<&str> =
+        workflow.lines().filter_map(|line| line.trim().strip_prefix("- run: ")).collect();
+    let run = |line: &str, shard: &str| {
+        Command::from_std(desk.command("sh"))
+            .args(["-c", line])
+            .env("SUBMISSIONS", "submissions")
+            .env("SHARD", shard)
+            .assert()
+            .success()
+    };
+    for shard in ["1", "2"] {
+        run(
+            &format!(
+                "{} && {} && mkdir -p parts && mv part parts/$SHARD",
+                commands[0], commands[1]
+            ),
+            shard,
+        );
+    }
+    run(commands[3], "");
+    assert!(desk.read("results/grades.csv").contains("a.py,,3,3,0,,graded,3\r\nb.py,,0"));
+}
+
+#[test]
+fn the_gitlab_job_runs_and_writes_junit() {
+    needs!("python3", "git");
+    let desk = set_up("gitlab", "grader");
+    desk.write("checkout/hi.py", RUDE);
+    let job = yaml_rust2::YamlLoader::load_from_str(&desk.read("grader/.gitlab-ci.yml")).unwrap();
+    let script: Vec<&str> = job[0]["homeplate"]["script"]
+        .as_vec()
+        .unwrap()
+        .iter()
+        .map(|line| line.as_str().unwrap())
+        .collect();
+    let commit = "cd grader; git init -q; git -c core.compression=0 add .; git -c user.name=test -c user.email=test@example.com commit -qm start; cd ../checkout";
+    let mut shell = Command::from_std(desk.command("sh"));
+    shell
+        .args(["-ec", &format!("{commit}\n{}", script.join("\n"))])
+        .env("HOMEPLATE_GRADER_URL", desk.path("grader"))
+        .env("TMPDIR", desk.path(""));
+    shell.assert().code(1);
+    assert!(desk.read("checkout/homeplate.xml").contains("<failure"));
+}
