@@ -75,7 +75,9 @@ def turns() -> None:
     short, long = 2_000, 22_000
     subprocess.run(["gcc", "-O2", ROOT / "benchmarks/blocking_driver.c", "-o", "floor"], check=True)
     subprocess.run(["gcc", "-O1", LAB / "baseball.c", "-o", "game"], check=True)
-    subprocess.run(["javac", "-XDstringConcat=inline", "-d", ".", LAB / "Baseball.java"], check=True)
+    subprocess.run(
+        ["javac", "-XDstringConcat=inline", "-d", ".", LAB / "Baseball.java"], check=True
+    )
     for count in (short, long):
         Path(f"{count}-turns").mkdir()
         steps = ", ".join(['"letters"'] * count)
@@ -117,7 +119,9 @@ def memory() -> None:
 
 
 def fallback() -> None:
-    print(f"check with the fallback way of waiting: {medians(3, check('--fallback-wait'))[0]:.2f} s")
+    print(
+        f"check with the fallback way of waiting: {medians(3, check('--fallback-wait'))[0]:.2f} s"
+    )
 
 
 def kotlin() -> None:

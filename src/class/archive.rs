@@ -58,13 +58,13 @@ impl Archive {
                 .filter(|part| !["", "."].contains(part))
                 .map(String::from)
                 .collect();
+            let is_a_file =
+                !(entry.is_symlink() || name.ends_with(['/', '\\']) || parts.is_empty());
             if parts.iter().any(|part| {
                 part == ".." || part.contains('\0') || (cfg!(windows) && part.contains(':'))
             }) {
                 escaping.push(name);
-            } else if !(entry.is_symlink() || name.ends_with(['/', '\\']) || parts.is_empty())
-                && !parts.iter().any(|part| is_clutter(part) || is_library(part))
-            {
+            } else if is_a_file && !parts.iter().any(|part| is_clutter(part) || is_library(part)) {
                 members.push(Member { parts, index });
             }
         }

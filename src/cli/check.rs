@@ -33,7 +33,7 @@ pub struct Arguments {
     assignment: AssignmentOption,
     /// terminal, json, junit, markdown, html, github, gradescope or classroom50. May be repeated;
     /// one at most goes to standard output
-    #[arg(short, long = "format", value_name = "FORMAT[=FILE]", value_parser = parse_output)]
+    #[arg(short = 'f', long = "format", value_name = "FORMAT[=FILE]", value_parser = parse_output)]
     outputs: Vec<Output>,
     /// The file in which the program starts, where there are several
     #[arg(long, value_name = "FILE", conflicts_with = "command")]
@@ -88,7 +88,8 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         ));
     }
     let found = process::protections();
-    if !arguments.play.no_sandbox && !(found.files && found.network) {
+    let isolates = found.files && found.network;
+    if !arguments.play.no_sandbox && !isolates {
         output::tell(&tr!(
             lang,
             "note: this machine cannot isolate the program, so it runs with your own access (see `homeplate doctor`)",

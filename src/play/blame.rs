@@ -57,7 +57,7 @@ pub fn investigate(table: Table, finding: &mut Finding) -> Result<()> {
 fn experiment(table: Table, finding: &mut Finding) -> Result<Option<usize>> {
     let mut player = Player::for_trials(table)?;
     let (trail, suspects) = (finding.origin.trail.clone(), finding.origin.suspects.clone());
-    let is_refusal = |index: usize| table.board.step(index).proved_by.contains(&finding.rule);
+    let is_refusal = |index: usize| !table.board.step(index).proved_by.is_empty();
     let with_only = |kept: Option<usize>| -> Vec<Step> {
         let (last, earlier) =
             trail.split_last().map_or((None, &[][..]), |(last, earlier)| (Some(last), earlier));
@@ -84,6 +84,8 @@ fn experiment(table: Table, finding: &mut Finding) -> Result<Option<usize>> {
     for _ in 0..control_runs {
         if let Some(again) = showing(&with_only(None))?.filter(|again| again.rule == finding.rule) {
             *finding = again;
+            // A verdict on a plain mistake must not use up the patience for tangled ones.
+            table.ledger.open().investigations -= 1;
             return Ok(None);
         }
     }

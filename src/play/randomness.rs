@@ -166,7 +166,7 @@ mod tests {
             draws_to_fail("baseball-menu", |secret| !secret.contains('9')),
             draws_to_fail("baseball-menu", ascending),
         ];
-        assert_eq!(needed, [107, 151, 312, 72, 102, 30]);
+        assert_eq!(needed, [106, 151, 311, 55, 102, 30]);
         assert_eq!(draws_to_fail("baseball", |_| true), 401, "uniform draws never fail");
     }
 

@@ -92,7 +92,8 @@ pub fn evaluate<'a>(
         let has_checks =
             checks().any(|check| check.rule.as_deref().unwrap_or(step.rule()) == own_rule);
         let has_moves = || spec.moves.values().any(|other| other.rule() == own_rule);
-        if !has_checks && !(is_start && has_moves()) {
+        let is_tested_elsewhere = has_checks || (is_start && has_moves());
+        if !is_tested_elsewhere {
             turn.exercised.push(own_rule);
         }
         for check in checks() {

@@ -15,6 +15,9 @@ const METER_EVERY: Duration = Duration::from_millis(40);
 /// How far the wall limit stretches for a program that is ready to run but gets no processor.
 const STARVED_STRETCH: u32 = 10;
 
+/// Whether the bytes so far hold all that is expected.
+type IsComplete<'a> = &'a dyn Fn(&[u8]) -> bool;
+
 pub struct Heard {
     pub bytes: Vec<u8>,
     /// `None` if the program waits for input.
@@ -56,11 +59,7 @@ impl<'a> Program<'a> {
     }
 
     /// Collects one reply. `is_complete` is asked only where a wait cannot be observed.
-    pub fn listen(
-        &mut self,
-        cpu_seconds: Option<f64>,
-        is_complete: &dyn Fn(&[u8]) -> bool,
-    ) -> Result<Heard> {
+    pub fn listen(&mut self, cpu_seconds: Option<f64>, is_complete: IsComplete) -> Result<Heard> {
         let cpu_seconds = cpu_seconds.unwrap_or(self.limits.cpu_seconds);
         let began = Instant::now();
         let heard = self.hear(Limits { cpu_seconds, ..self.limits }, Some(is_complete))?;
@@ -72,11 +71,7 @@ impl<'a> Program<'a> {
         Ok(heard)
     }
 
-    fn hear(
-        &mut self,
-        limits: Limits,
-        is_complete: Option<&dyn Fn(&[u8]) -> bool>,
-    ) -> Result<Heard> {
+    fn hear(&mut self, limits: Limits, is_complete: Option<IsComplete>) -> Result<Heard> {
         let most_bytes = limits.output_kb as usize * 1024;
         let mut clock = Clock::new();
         let mut bytes = Vec::new();

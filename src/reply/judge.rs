@@ -113,9 +113,9 @@ pub fn judge<'a>(
             let is_known = |(name, value): (&String, &String)| {
                 variables.get(name).and_then(Value::as_str) == Some(value)
             };
-            !one.weak
-                && (!message.prompt || reading.is_on_last_line(one))
-                && !(message.remember && one.values.iter().all(is_known))
+            let is_only_mentioned = one.weak || (message.prompt && !reading.is_on_last_line(one));
+            let is_a_reminder = message.remember && one.values.iter().all(is_known);
+            !is_only_mentioned && !is_a_reminder
         };
         if let Some(one) = reading.said[index].iter().find(is_unwelcome) {
             let fault = Fault::Unexpected { line: reading.line_of(one).to_owned() };

@@ -1,5 +1,6 @@
 //! Reads a reply's text into the assignment's messages.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -101,13 +102,16 @@ impl Reading {
             .iter()
             .filter_map(Pattern::regex)
             .flat_map(|regex| regex.find_iter(text));
+        let barred: Vec<Range<usize>> = unless.map(|found| found.range()).collect();
+        // Blanked out, so that no match can start inside another message and hide one beside it.
+        let mut free = Cow::Borrowed(text);
         let taken =
             message.outside.iter().filter_map(|other| self.said.get(messages.get_index_of(other)?));
-        let barred: Vec<Range<usize>> = unless
-            .map(|found| found.range())
-            .chain(taken.flatten().map(|other| other.span.clone()))
-            .collect();
-        let mut found = leftmost_matches(text, patterns);
+        for other in taken.flatten() {
+            free.to_mut().replace_range(other.span.clone(), &" ".repeat(other.span.len()));
+        }
+        let mut found = leftmost_matches(&free, patterns);
+        found.retain(|one| text.get(one.span.clone()).is_some());
         found.retain(|one| {
             barred.iter().all(|bar| bar.end <= one.span.start || one.span.end <= bar.start)
         });

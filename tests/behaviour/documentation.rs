@@ -9,6 +9,7 @@ use crate::support::*;
 fn follow(page: &str, desk: &Desk) {
     let text = std::fs::read_to_string(repository(page)).unwrap();
     let mut commands = 0;
+    let varying = regex::Regex::new(r"\d{3,}").unwrap();
     for block in text.split("```").skip(1).step_by(2) {
         let (opening, body) = block.split_once('\n').unwrap();
         if let Some((_, file)) = opening.split_once(' ') {
@@ -26,10 +27,8 @@ fn follow(page: &str, desk: &Desk) {
             );
             let mut lines = printed.lines();
             for wanted in expected.lines().filter(|line| !["", "..."].contains(&line.trim())) {
-                let pattern = regex::Regex::new(r"\d{3,}")
-                    .unwrap()
-                    .replace_all(&regex::escape(wanted), r"\d+")
-                    .replace(r"\.\.\.", ".*");
+                let pattern =
+                    varying.replace_all(&regex::escape(wanted), r"\d+").replace(r"\.\.\.", ".*");
                 let pattern = regex::Regex::new(&format!("^{pattern} *$")).unwrap();
                 assert!(
                     lines.any(|line| pattern.is_match(line)),

@@ -96,6 +96,15 @@ impl Spec {
             }
         }
         self.moves.values_mut().for_each(Move::complete);
+        // A refusal that spoils the game spoils the next refusal too.
+        let refusals = self.moves.values().filter(|step| !step.proved_by.is_empty());
+        let refusals: Vec<(Vec<String>, String)> =
+            refusals.map(|step| (step.from.to_vec(), step.rule().to_owned())).collect();
+        for step in self.moves.values_mut().filter(|step| !step.proved_by.is_empty()) {
+            let beside =
+                refusals.iter().filter(|(from, rule)| **from == *step.from && rule != step.rule());
+            step.proved_by.extend(beside.map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
+        }
         for message in self.messages.values_mut() {
             message.means.0.splice(0..0, message.also_means.0.drain(..));
         }

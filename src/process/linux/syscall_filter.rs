@@ -129,8 +129,8 @@ fn refused(landlock_version: i64) -> Result<Rules, BackendError> {
     let datagrams = datagrams.map(|kind| when(&[(1, MaskedEq(0xf), kind as u64)]));
     rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Result<_, _>>()?);
     rules.insert(libc::SYS_prlimit64, vec![when(&[(0, Ne, 0), (0, Ne, own)])?]);
-    let requests = [libc::TIOCSTI as u64, libc::FS_IOC_SETFLAGS as u64];
-    let requests = requests.map(|request| when(&[(1, Eq, request)]));
+    let requests = [libc::TIOCSTI, libc::FS_IOC_SETFLAGS];
+    let requests = requests.map(|request| when(&[(1, Eq, u64::from(request as u32))]));
     rules.insert(libc::SYS_ioctl, requests.into_iter().collect::<Result<_, _>>()?);
     if landlock_version < FIRST_LANDLOCK_WITH_TRUNCATE {
         rules.insert(libc::SYS_truncate, Vec::new());

@@ -50,7 +50,7 @@ pub fn skip(why: &str) -> bool {
     assert!(std::env::var_os("CI").is_none(), "{why}, and CI must run every test");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Written past the harness, which would hide it for a passing test.
-    writeln!(std::io::stderr(), "SKIPPED {test}: {why}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: {why}\n").as_bytes()).unwrap();
     false
 }
 
