@@ -145,8 +145,9 @@ impl Grader {
             .values()
             .filter(|_| has_no_driver)
             .map(|function| function.rule.clone());
+        let unclear = (why == Unrunnable::UnknownLanguage).then(Unclear::default);
         let mut finding = Finding::new(assignment.start_rule(), Reason::Unrunnable(why));
-        finding.blocks = true;
+        (finding.blocks, finding.unclear) = (true, unclear);
         Evidence {
             findings: vec![finding],
             inapplicable: functions.collect(),
@@ -194,27 +195,31 @@ impl Grader {
             candidates.first().and_then(|first| self.refuses(assignment, &first.language));
         candidates.retain(|candidate| self.refuses(assignment, &candidate.language).is_none());
         let Some(first) = candidates.first().cloned() else {
-            return Ok(Err(refusal.unwrap_or(Unrunnable::NoProgram)));
+            let is_unknown = refusal.is_none() && submission.holds_other_code();
+            return Ok(Err(refusal.unwrap_or(if is_unknown {
+                Unrunnable::UnknownLanguage
+            } else {
+                Unrunnable::NoProgram
+            })));
         };
+        candidates.dedup_by(|later, earlier| later.is_a_copy_of(earlier));
+        let rivals: Vec<String> = (candidates.iter())
+            .filter(|candidate| !candidate.is_aside() || first.is_aside())
+            .map(|candidate| candidate.entry.name.clone())
+            .collect();
         if !assignment.submission.first_that_plays {
             candidates.retain(|candidate| candidate.tier == first.tier);
         }
-        candidates.dedup_by(|later, earlier| later.is_a_copy_of(earlier));
         let (chosen, prepared) = match candidates.len() {
             1 => (&first, builder.prepare(&first)?),
             _ => self.choose(builder, &candidates)?,
         };
         (subject.language, subject.entry) =
             (Some(chosen.language.clone()), Some(chosen.entry.name.clone()));
-        if candidates.len() > 1 {
-            let others = candidates
-                .iter()
-                .map(|other| other.entry.name.clone())
-                .filter(|name| *name != chosen.entry.name);
-            notes.push(Note::ChoseEntry {
-                entry: chosen.entry.name.clone(),
-                others: others.collect(),
-            });
+        let others: Vec<String> =
+            rivals.into_iter().filter(|name| *name != chosen.entry.name).collect();
+        if !others.is_empty() {
+            notes.push(Note::ChoseEntry { entry: chosen.entry.name.clone(), others });
         }
         notes.extend(
             chosen
@@ -245,8 +250,11 @@ impl Grader {
                 break;
             }
         }
-        let is_settled =
-            takes_the_first || (playing.len() == 1 && candidates.len() <= MOST_CANDIDATES_TRIED);
+        // Where no copy of the homework's own file plays, the fullest shows what to mend.
+        let all_are_broken = playing.is_empty() && candidates[0].tier == 0;
+        let is_settled = takes_the_first
+            || all_are_broken
+            || (playing.len() == 1 && candidates.len() <= MOST_CANDIDATES_TRIED);
         playing.into_iter().chain(others).next().filter(|_| is_settled).ok_or_else(|| {
             let list: String = candidates.iter().take(20).map(|candidate| format!("\n- {}", candidate.entry.name)).collect();
             let first = &candidates[0].entry.name;

@@ -202,7 +202,10 @@ fn tested_rules(spec: &Spec) -> Names<'_> {
         .iter()
         .filter(|(name, step)| step.explores() || scripted.contains(name.as_str()));
     let mut rules: Names = spec.wording.rule.as_deref().into_iter().collect();
-    for step in played.map(|(_, step)| step).chain([&spec.start]) {
+    // A start that nobody wrote borrows a rule for its crashes, and tests nothing.
+    let expects = spec.start.outcomes().iter().any(|outcome| !outcome.expect.is_empty());
+    let start = (expects || spec.start.names_its_rule()).then_some(&spec.start);
+    for step in played.map(|(_, step)| step).chain(start) {
         rules.extend(spec.rules_of(step));
     }
     rules.extend(spec.samples.values().map(|sample| sample.rule.as_str()));

@@ -5,8 +5,8 @@
 
 use super::Finding;
 use super::ledger::Ledger;
-use super::plan::Step;
 use super::player::{Player, Table};
+use super::step::Step;
 use crate::error::Result;
 use crate::reply::Fault;
 
@@ -34,7 +34,7 @@ pub fn investigate(table: Table, finding: &mut Finding) -> Result<()> {
             .suspects
             .iter()
             .copied()
-            .find(|suspect| entries.guilty.contains(suspect));
+            .find(|suspect| entries.steering.guilty.contains(suspect));
         entries.investigations += usize::from(known.is_none());
         if known.is_none() && entries.investigations > MOST_INVESTIGATIONS {
             return Ok(());
@@ -46,7 +46,7 @@ pub fn investigate(table: Table, finding: &mut Finding) -> Result<()> {
         None => experiment(table, finding)?,
     };
     if let Some(culprit) = culprit {
-        table.ledger.open().guilty.insert(culprit);
+        table.ledger.open().steering.guilty.insert(culprit);
         let rule = table.board.step(culprit).rule().to_owned();
         finding.origin.shown_under = Some(std::mem::replace(&mut finding.rule, rule));
         finding.blocks = false;
@@ -111,7 +111,7 @@ fn experiment(table: Table, finding: &mut Finding) -> Result<Option<usize>> {
 /// Drops the findings that hindsight explains by another.
 pub fn settle(ledger: &Ledger) {
     let mut entries = ledger.open();
-    let (all, guilty) = (entries.findings.clone(), entries.guilty.clone());
+    let (all, guilty) = (entries.findings.clone(), entries.steering.guilty.clone());
     entries.findings.retain(|finding| {
         let origin = &finding.origin;
         let shows_unprovoked = all.iter().any(|other| {

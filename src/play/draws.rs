@@ -5,8 +5,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::plan::Dice;
 use super::player::{Player, Progress, Table};
+use super::step::Dice;
 use super::{DrawFault, Finding, Note, Reason, randomness};
 use crate::error::Result;
 

@@ -3,11 +3,11 @@
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use super::plan::{self, Plan, Step};
 use super::player::{Player, Progress, Table};
 use super::session::Session;
+use super::step::{Plan, Step};
 use super::turn::Turn;
-use super::{Note, draws, joined};
+use super::{Note, draws, joined, plan, walk};
 use crate::error::Result;
 use crate::process::Waiting;
 
@@ -188,7 +188,7 @@ impl<'a> Agenda<'a, '_> {
             None if lacks_inputs || queue.walks < LEAST_WALKS => {
                 queue.walks += 1;
                 Job::Walk(
-                    Some(plan::random_walk(board, stage.settings.seed, queue.walks - 1))
+                    Some(walk::random_walk(board, stage.settings.seed, queue.walks - 1))
                         .filter(|walk| !walk.is_empty())?,
                 )
             }

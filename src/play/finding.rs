@@ -1,6 +1,6 @@
 //! What play finds, as data.
 
-use super::plan::Step;
+use super::step::Step;
 use crate::assignment::Variables;
 use crate::language::Text;
 use crate::process::Ending;
@@ -168,6 +168,8 @@ pub enum CallFault {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Circumstance {
     FromRound(usize),
+    /// Where a round begins as a game ends: only once so many are over.
+    AfterRounds(usize),
     /// Only after this line was typed.
     After(String),
     /// It does not show every time, so it may hang on the program's random numbers.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::steering::Steering;
 use super::{Evidence, Finding, Note};
 
 /// Enough to keep one showing for each variant of each move.
@@ -21,20 +22,8 @@ pub struct Entries {
     pub notes: Vec<Note>,
     /// For each sample, what each process drew, with the clock second of each draw.
     pub draws: HashMap<String, Vec<Vec<(String, u64)>>>,
-    /// Refusals that have been shown to spoil what follows them.
-    pub guilty: BTreeSet<usize>,
     pub investigations: usize,
-    records: HashMap<Try, Record>,
-}
-
-/// A move and its variant in a round, or with `None` the start.
-pub type Try = Option<(usize, usize, usize)>;
-
-#[derive(Clone, Copy, Default)]
-pub struct Record {
-    pub successes: usize,
-    pub derailments: usize,
-    pub timeouts: usize,
+    pub steering: Steering,
 }
 
 impl Ledger {
@@ -81,20 +70,6 @@ impl Entries {
         {
             self.findings.push(finding);
         }
-    }
-
-    pub fn record(&mut self, attempt: Try) -> &mut Record {
-        self.records.entry(attempt).or_default()
-    }
-
-    /// Adds up the records of the tries that `counts` picks.
-    pub fn total(&self, counts: impl Fn(Try) -> bool) -> Record {
-        let picked = self.records.iter().filter(|(attempt, _)| counts(**attempt));
-        picked.fold(Record::default(), |sum, (_, one)| Record {
-            successes: sum.successes + one.successes,
-            derailments: sum.derailments + one.derailments,
-            timeouts: sum.timeouts + one.timeouts,
-        })
     }
 
     pub fn drawn(&self, sample: &str) -> usize {

@@ -11,13 +11,17 @@ mod explore;
 mod finding;
 mod functions;
 mod ledger;
+mod opening;
 mod plan;
 mod player;
 mod randomness;
 mod said;
 mod session;
 mod shrink;
+mod steering;
+mod step;
 mod turn;
+mod walk;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;

@@ -2,70 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
-
 use super::board::Board;
+use super::step::{Action, Dice, Plan, REPEAT_COST, Step, cost_of};
 use crate::assignment::model::RESTART;
 
 /// The first game, the second, and any later one.
 const ROUNDS: usize = 3;
-/// About how many lines a repeated move types.
-const REPEAT_COST: usize = 9;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Play { index: usize, variant: usize },
-    Restart,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Step {
-    pub action: Action,
-    /// Seeds every random choice within the step.
-    pub dice: u64,
-    /// Played even when time has run out.
-    pub essential: bool,
-}
-
-impl Step {
-    pub fn index(&self) -> Option<usize> {
-        match self.action {
-            Action::Play { index, .. } => Some(index),
-            Action::Restart => None,
-        }
-    }
-}
-
-pub type Plan = Vec<Step>;
-
-pub struct Dice(ChaCha8Rng);
-
-impl Dice {
-    /// Each `stream` of one seed is independent of the others.
-    pub fn new(seed: u64, stream: u64) -> Self {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        rng.set_stream(stream);
-        Self(rng)
-    }
-
-    pub fn roll(&mut self) -> u64 {
-        self.0.next_u64() >> 1
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        (self.roll() % bound.max(1) as u64) as usize
-    }
-
-    fn pick(&mut self, among: &[usize]) -> Option<usize> {
-        among.get(self.below(among.len())).copied()
-    }
-
-    pub fn step(&mut self, board: &Board, index: usize) -> Step {
-        let variant = self.below(board.step(index).variants());
-        Step { action: Action::Play { index, variant }, dice: self.roll(), essential: false }
-    }
-}
 
 /// A place in a dialogue: the state, the move that led to it, and the round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -129,38 +71,6 @@ pub fn plans(board: &Board, seed: u64) -> Vec<Plan> {
     plans.retain(|plan| !plan.is_empty());
     plans.sort_by_key(|plan| !plan.iter().any(|step| step.essential));
     plans
-}
-
-/// Walks take turns: one long game, then many short ones, then something between.
-pub fn random_walk(board: &Board, seed: u64, number: usize) -> Plan {
-    let mut dice = Dice::new(seed, 1000 + number as u64);
-    let moves: Vec<usize> = board.explored().filter(|&index| !board.step(index).last).collect();
-    let stays_for = [120, 3, 12][number % 3];
-    let (mut plan, mut cost, mut state) = (Vec::new(), 0, Some(board.first_state));
-    while let Some(here) = state {
-        let playable = moves.iter().copied().filter(|&index| board.step(index).starts_from(here));
-        let (onward, endings): (Vec<usize>, Vec<usize>) =
-            playable.partition(|&index| board.after(index, here).is_some());
-        let (ways, stays): (Vec<usize>, Vec<usize>) =
-            onward.into_iter().partition(|&index| board.is_a_way(index));
-        let choices = match cost + REPEAT_COST >= board.assignment.exploration.inputs_per_run {
-            true => [&endings, &endings, &endings],
-            // Only the first state is stayed in for long, since that is where a game is played.
-            false if dice.below(if stays.len() > 3 { stays_for } else { 2 }) == 0 => {
-                [&ways, &stays, &endings]
-            }
-            false => [&stays, &ways, &endings],
-        };
-        let Some(index) = choices.into_iter().find_map(|among| dice.pick(among)) else { break };
-        plan.push(dice.step(board, index));
-        cost += cost_of(board, index);
-        state = board.after(index, here);
-    }
-    plan
-}
-
-fn cost_of(board: &Board, index: usize) -> usize {
-    if board.step(index).repeat.is_some() { REPEAT_COST } else { 1 }
 }
 
 impl<'a, 'b> Planner<'a, 'b> {
@@ -383,6 +293,7 @@ mod tests {
     use super::*;
     use crate::assignment::Assignment;
     use crate::play::calibrate::Profile;
+    use crate::play::walk::random_walk;
 
     #[test]
     fn every_variant_and_every_pair_is_planned_in_each_of_three_rounds() {

@@ -8,12 +8,13 @@ use std::time::SystemTime;
 use super::board::{Board, Lead};
 use super::calibrate::Profile;
 use super::finding::Origin;
-use super::ledger::{Entries, Ledger, Try};
-use super::plan::{Action, Dice, Step};
+use super::ledger::{Entries, Ledger};
 use super::said::Said;
 use super::session::Session;
+use super::steering::Try;
+use super::step::{Action, Dice, Step};
 use super::turn::Turn;
-use super::{Finding, Note, Reason, Stage, blame};
+use super::{Finding, Note, Reason, Stage, Unclear, blame};
 use crate::assignment::model::Outcome;
 use crate::error::Result;
 use crate::reply::Fault;
@@ -81,7 +82,9 @@ impl<'a, 'b> Player<'a, 'b> {
 
     /// Starts a new process in a clean copy.
     pub fn begin(&mut self) -> Result<Progress> {
-        if self.trial.is_none() && self.avoids(&self.table.ledger.open(), None, false) {
+        if self.trial.is_none()
+            && self.table.ledger.open().steering.avoids(self.table.board, None, false)
+        {
             self.session.stop();
             return Ok(Progress::Skipped);
         }
@@ -169,6 +172,7 @@ impl<'a, 'b> Player<'a, 'b> {
         let entries = self.table.ledger.open();
         let failures = |variant: &usize| {
             entries
+                .steering
                 .total(|attempt| {
                     attempt.is_some_and(|(one, other, _)| (one, other) == (index, *variant))
                 })
@@ -188,29 +192,7 @@ impl<'a, 'b> Player<'a, 'b> {
         let entries = self.table.ledger.open();
         let round = self.session.round.min(ROUNDS_TOLD_APART);
         !entries.findings.is_empty()
-            && self.avoids(&entries, Some((index, variant, round)), essential)
-    }
-
-    /// A move that others depend on gets many more chances, since its fault may hang on the secret.
-    fn avoids(&self, entries: &Entries, attempt: Try, essential: bool) -> bool {
-        let board = self.table.board;
-        let whole_move = entries.total(|other| other.map(|one| one.0) == attempt.map(|one| one.0));
-        if attempt.is_none_or(|(index, ..)| board.is_a_way(index)) {
-            let own = entries.total(|other| other == attempt);
-            return match own.successes {
-                0 => own.derailments >= 12 || whole_move.timeouts >= 4,
-                _ => own.derailments >= 100 || whole_move.timeouts >= 8,
-            };
-        }
-        let Some((index, variant, _)) = attempt else { return false };
-        let own = entries
-            .total(|other| other.is_some_and(|other| (other.0, other.1) == (index, variant)));
-        let ends = board.after(index, "").is_none();
-        let patience = if own.successes == 0 && !ends { 2 } else { 8 };
-        own.timeouts > 0
-            || whole_move.timeouts > 1
-            || entries.guilty.contains(&index)
-            || (!essential && own.derailments >= patience)
+            && entries.steering.avoids(self.table.board, Some((index, variant, round)), essential)
     }
 
     fn act(&mut self, step: Step) -> Result<Progress> {
@@ -287,7 +269,7 @@ impl<'a, 'b> Player<'a, 'b> {
             trial.derailed_repeating |= progress != Progress::Played;
         } else {
             let mut entries = self.table.ledger.open();
-            let record = entries.record(attempt);
+            let record = entries.steering.record(attempt);
             *(if progress == Progress::Played {
                 &mut record.successes
             } else {
@@ -325,7 +307,7 @@ impl<'a, 'b> Player<'a, 'b> {
                 dialogue: self.session.dialogue.clone(),
                 wanted: turn.wanted(stage.assignment),
                 wanted_an_end: turn.outcome.is_some_and(Outcome::must_end),
-                unclear: charge.unclear,
+                unclear: charge.unclear.or_else(|| lacking_library(stage, &charge.fault)),
                 blocks: turn.forgot || (turn.derailed && is_needed),
                 origin,
                 ..Finding::new(charge.rule, Reason::Turn(charge.fault))
@@ -338,7 +320,7 @@ impl<'a, 'b> Player<'a, 'b> {
         } else {
             self.check_wording(&turn, turn_of);
             let mut entries = ledger.open();
-            let record = entries.record(attempt);
+            let record = entries.steering.record(attempt);
             record.successes += usize::from(!turn.derailed);
             record.derailments += usize::from(turn.derailed && !was_another_moves_fault);
             record.timeouts += usize::from(timed_out);
@@ -442,6 +424,14 @@ impl<'a, 'b> Player<'a, 'b> {
         self.table.ledger.open().add(finding);
         Ok(was_a_refusal)
     }
+}
+
+/// That this machine lacks a well-known package is no fault of the student's.
+fn lacking_library(stage: &Stage, fault: &Fault) -> Option<Unclear> {
+    let Fault::Stopped { crash, .. } = fault else { return None };
+    let lacks =
+        stage.assignment.toolchains.get(&stage.runnable.language)?.lacks_library.as_ref()?;
+    crash.line.as_ref().filter(|line| lacks.is_match(line)).map(|_| Unclear::default())
 }
 
 fn clock_second() -> u64 {

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::plan::{Dice, Step};
 use super::player::{Player, Table};
+use super::step::{Dice, Step};
 use super::{Circumstance, Finding, Typed};
 use crate::assignment::model::Kind;
 use crate::error::Result;
@@ -115,8 +115,12 @@ impl Shrinker<'_, '_, '_> {
             },
             _ => None,
         };
+        let board = self.player.table.board;
+        let opens_by_finishing =
+            board.round_opener().is_some_and(|index| board.step(index).repeat.is_some());
         let circumstance = match found.origin.round {
             1 => before.map(Circumstance::After),
+            round if opens_by_finishing => Some(Circumstance::AfterRounds(round - 1)),
             round => Some(Circumstance::FromRound(round)),
         };
         Ok((Some(found), circumstance))

@@ -81,7 +81,11 @@ fn rule_result(verdict: &RuleVerdict, subject: &Subject) -> RuleResult {
             None => groups.push(vec![finding]),
         }
     }
-    let most = if subject.verbose { usize::MAX } else { MISTAKES_PER_RULE };
+    let most = match rule.kind {
+        _ if subject.verbose => usize::MAX,
+        Kind::Advice => 1,
+        _ => MISTAKES_PER_RULE,
+    };
     let written = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     let is_the_programs_own = |finding: &&Finding| {
         !matches!(finding.reason, play::Reason::Unrunnable(_) | play::Reason::MainNeverCalled(_))

@@ -208,13 +208,14 @@ pub fn score_line(report: &Report) -> String {
 /// How the result came about, for an appeal.
 pub fn method_line(report: &Report) -> String {
     let Report { inputs, runs, seed, lang, grader_version, .. } = report;
+    let [inputs_s, runs_s] = [inputs, runs].map(|count| if *count == 1 { "" } else { "s" });
     let waiting = match report.waiting {
         Waiting::Exact => tr!(lang, "exact waiting", "입력 대기 직접 감지"),
         Waiting::Fallback => tr!(lang, "fallback waiting", "입력 대기 추정"),
     };
     tr!(
         lang,
-        "{inputs} inputs in {runs} runs, {waiting}, seed {seed}, homeplate {grader_version}",
+        "{inputs} input{inputs_s} in {runs} run{runs_s}, {waiting}, seed {seed}, homeplate {grader_version}",
         "실행 {runs}번, 입력 {inputs}번, {waiting}, 시드 {seed}, homeplate {grader_version}"
     )
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::entry::{Candidate, extension, file_name, folder_of};
-use super::runnable::{Placeholders, as_argument};
+use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::{Builder, Runnable, Unrunnable, Workspace, workspace};
 use crate::assignment::model::{Build, Toolchain};
 use crate::disk::listing::{self, Bounds, File};
@@ -36,10 +36,9 @@ pub fn name_outputs(names: &mut Placeholders, folder: &Path, libraries: &[String
     let program = folder.join(format!("program{}", std::env::consts::EXE_SUFFIX));
     names.set("program", installed.unwrap_or(program));
     names.set("out", folder);
-    let separator = if cfg!(windows) { ";" } else { ":" };
     names.set(
         "classpath",
-        [&[folder.to_string_lossy().into_owned()], libraries].concat().join(separator),
+        [&[folder.to_string_lossy().into_owned()], libraries].concat().join(LIST_SEPARATOR),
     );
 }
 

@@ -28,7 +28,6 @@ const ASIDE_WORDS: &[&str] = &[
     "old",
     "copy",
     "template",
-    "example",
     "examples",
     "config",
     "복사본",
@@ -49,6 +48,11 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// A test, a tool or an old copy.
+    pub fn is_aside(&self) -> bool {
+        self.tier > 1
+    }
+
     /// The same file name with the same code, as when a lab has a folder for each system.
     pub fn is_a_copy_of(&self, other: &Self) -> bool {
         let code = |candidate: &Self| -> Vec<String> {
@@ -116,7 +120,7 @@ pub fn candidates(
     // Java that stands beside Kotlin is found by both; keep the toolchain that builds more of it.
     found.sort_by_key(|candidate| (candidate.entry.name.clone(), Reverse(candidate.reached.len())));
     found.dedup_by(|later, earlier| later.entry.name == earlier.entry.name);
-    if found.iter().all(|candidate| candidate.tier > 1) {
+    if found.iter().all(Candidate::is_aside) {
         let is_meant = |file: &&File| chosen.is_none_or(|name| name == file.name);
         let is_new = |file: &&File| found.iter().all(|candidate| candidate.entry.name != file.name);
         let programs: Vec<&File> = files

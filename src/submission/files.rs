@@ -134,6 +134,18 @@ impl Submission {
         })
     }
 
+    /// Whether it holds a program in a language that no built-in toolchain runs.
+    pub fn holds_other_code(&self) -> bool {
+        const ENDINGS: &[&str] = &[
+            "swift", "ipynb", "rb", "cs", "php", "dart", "ts", "scala", "lua", "kts", "jar",
+            "class", "exe",
+        ];
+        self.files.iter().any(|file| {
+            ENDINGS.contains(&entry::extension(&file.name).as_str())
+                && !file.name.contains("gradle")
+        })
+    }
+
     pub fn hash(&self) -> Result<String> {
         let mut hash = Fingerprint::default();
         for file in &self.files {

@@ -6,6 +6,7 @@ mod command;
 mod entry;
 mod files;
 mod jvm;
+mod placeholders;
 mod runnable;
 mod tools;
 mod workspace;

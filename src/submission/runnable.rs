@@ -1,9 +1,9 @@
 //! A submission that is ready to start: its command, environment and permissions.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::entry::{self, Candidate};
+use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::tools::folders_for;
 use super::{Submission, Tools, Workspace, build, jvm};
 use crate::assignment::Assignment;
@@ -14,7 +14,6 @@ use crate::disk::scratch::Scratch;
 use crate::error::{Context, Error, Result};
 use crate::process::{Access, Ending, Launch, Limits};
 
-const LIST_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 /// Stands for a workspace's temporary folder until a launch knows which.
 const TEMPORARY: &str = "{temporary}";
 /// Stands for a workspace's copy in the same way.
@@ -26,8 +25,16 @@ const INHERITED: [&str; 5] = ["SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "SYS
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unrunnable {
     NoProgram,
-    LanguageRefused { language: String, accepted: Vec<String> },
-    BuildFailed { output: String, ending: Ending },
+    /// There is code, but no toolchain for it. That needs a person.
+    UnknownLanguage,
+    LanguageRefused {
+        language: String,
+        accepted: Vec<String>,
+    },
+    BuildFailed {
+        output: String,
+        ending: Ending,
+    },
     NoMainClass,
     ScriptHasCrlf,
 }
@@ -117,50 +124,6 @@ impl Runnable {
     pub fn entry_file_name(&self) -> &str {
         entry::file_name(self.entry.as_deref().unwrap_or_default())
     }
-}
-
-/// What each `{placeholder}` of a toolchain's commands stands for.
-#[derive(Clone, Default)]
-pub(super) struct Placeholders(HashMap<String, Vec<String>>);
-
-impl Placeholders {
-    pub fn set(&mut self, name: &str, value: impl AsRef<Path>) {
-        self.set_list(name, vec![value.as_ref().to_string_lossy().into_owned()]);
-    }
-
-    pub fn set_list(&mut self, name: &str, values: Vec<String>) {
-        self.0.insert(format!("{{{name}}}"), values);
-    }
-
-    /// A list fills a whole argument. `{list!}` drops the whole command when the list is empty.
-    pub fn fill(&self, command: &[String]) -> Vec<String> {
-        let mut filled = Vec::new();
-        for argument in command {
-            let needed = argument.strip_suffix("!}").map(|name| format!("{name}}}"));
-            match self.0.get(needed.as_ref().unwrap_or(argument)) {
-                Some(values) if values.is_empty() && needed.is_some() => return Vec::new(),
-                Some(values) => filled.extend(values.iter().cloned()),
-                None => filled.push(self.fill_text(argument)),
-            }
-        }
-        filled
-    }
-
-    pub fn fill_text(&self, text: &str) -> String {
-        let fill = |piece: &str| match piece
-            .find('{')
-            .and_then(|at| Some((at, self.0.get(&piece[at..])?)))
-        {
-            Some((at, values)) => format!("{}{}", &piece[..at], values.join(LIST_SEPARATOR)),
-            None => piece.to_owned(),
-        };
-        text.split_inclusive('}').map(fill).collect()
-    }
-}
-
-/// A file name that no program will take for an option.
-pub(super) fn as_argument(name: &str) -> String {
-    if name.starts_with(['-', '@']) { format!("./{name}") } else { name.to_owned() }
 }
 
 impl Builder<'_> {

@@ -203,3 +203,26 @@ fn files_as_windows_saves_them_pass_or_name_the_cause() {
         desk.check("").fails_only(&["banner"]).notes(&format!("saved as {encoding}"));
     }
 }
+
+#[test]
+fn what_this_machine_cannot_run_is_unclear_and_not_a_zero() {
+    needs!("python3");
+    let lacking = "raise ModuleNotFoundError(\"No module named 'numpy'\")";
+    for file in [("main.swift", ""), ("game.py", &python_that(lacking))] {
+        let checked = Desk::with(&[file]).check("");
+        assert!(
+            checked.with_status("fail").is_empty()
+                && checked.with_status("unclear").contains("scoring")
+        );
+    }
+}
+
+#[test]
+fn of_two_broken_copies_of_the_homeworks_file_the_fuller_is_graded() {
+    needs!("python3");
+    let desk = Desk::with(&[
+        ("windows/baseball_game.py", &format!("{PYTHON}(")),
+        ("linux_mac/baseball_game.py", "pass"),
+    ]);
+    desk.check("").says("banner", "SyntaxError").notes("Graded windows/baseball_game.py");
+}

@@ -116,3 +116,17 @@ fn a_module_beside_the_submission_cannot_replace_the_drivers_own() {
     ]);
     desk.check("").fails_only(&["fn-is_between_100_and_999"]);
 }
+
+#[test]
+fn a_generator_that_draws_for_itself_does_not_excuse_a_secret_that_never_changes() {
+    needs!("python3");
+    let edits = [
+        (
+            "    number = get_random_number()\n    while",
+            "    return random.choice([n for n in range(102, 988) if len(set(str(n))) == 3])\n    while",
+        ),
+        ("secret = str(get_not", "secret = globals().setdefault('kept', str(get_not"),
+        ("three_digit_number())\n", "three_digit_number()))\n"),
+    ];
+    assert_eq!(check(&edits, "").says("secret-random", "draws nothing new").0["score"], 37);
+}

@@ -15,7 +15,7 @@ fn a_crash_shows_the_students_own_line() {
         check(&edited(PYTHON, &[("if guess == \"0\":", "if guess[0] == \"0\" == guess:")]));
     checked
         .fails_only(&["rejects-empty"])
-        .says("rejects-empty", "crashed at baseball_game.py, line 61: IndexError");
+        .says("rejects-empty", "crashed at baseball_game.py, line 60: IndexError");
 }
 
 #[test]

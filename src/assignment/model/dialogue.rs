@@ -111,6 +111,10 @@ impl Move {
         self.own.rule.as_deref().unwrap_or_default()
     }
 
+    pub fn names_its_rule(&self) -> bool {
+        self.rule.is_some()
+    }
+
     pub fn explores(&self) -> bool {
         self.explore != Some(false)
     }

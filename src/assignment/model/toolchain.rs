@@ -57,6 +57,8 @@ pub struct Toolchain {
     pub accepts_cp949: bool,
     /// Output that shows the machine, not the student, to be at fault for a failed build.
     pub machine_fault: Option<Pattern>,
+    /// A crash for lack of a library that the student's machine has. It is unclear, not failed.
+    pub lacks_library: Option<Pattern>,
     /// The line of a crash that names its cause.
     pub crash_line: Option<Pattern>,
     /// The place in the source where it crashed: the groups `file` and `line`.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value as Json;
 
 use super::driver::Call;
-use super::{Called, judge, to_json, variables_of};
+use super::{Called, Failure, judge, to_json, variables_of};
 use crate::assignment::Variables;
 use crate::error::Result;
 use crate::play::{CallFault, Evidence, Stage};
@@ -76,10 +76,18 @@ pub fn excuse<'a>(
             .flat_map(|leader| inputs.iter().filter_map(|input| call_for(leader, input)))
         {
             let failures = &called.tallies[call.function].failures;
-            // A call with no arguments has failed already, and a hang is not worth repeating.
-            if call.arguments.is_empty()
-                || failures.iter().any(|failure| matches!(failure.fault, CallFault::Stopped(_)))
-            {
+            // A hang is not worth repeating.
+            let hangs =
+                failures.iter().any(|failure| matches!(failure.fault, CallFault::Stopped(_)));
+            if call.arguments.is_empty() && !hangs {
+                // Drawing valid values in a way of its own is a mistake that play does not feel.
+                let draws_for_itself =
+                    |failure: &Failure| matches!(failure.fault, CallFault::NeverAsked { .. });
+                let varies = failures.iter().any(|failure| failure.result != failures[0].result);
+                failing.extend(
+                    (!varies || !failures.iter().all(draws_for_itself)).then(|| key(&call)),
+                );
+            } else if hangs {
                 failing.insert(key(&call));
             } else if asked.insert(key(&call)) {
                 wanted.push(call);

@@ -67,6 +67,14 @@ pub fn circumstance(circumstance: &Circumstance, lang: Lang) -> String {
             "only in later games, not in the first two",
             "처음 두 게임에서는 괜찮고 그 뒤의 게임에서만 나타납니다"
         ),
+        Circumstance::AfterRounds(1) => {
+            tr!(lang, "only once a game has been finished", "한 게임을 끝낸 뒤에만 나타납니다")
+        }
+        Circumstance::AfterRounds(_) => tr!(
+            lang,
+            "only once several games have been finished",
+            "여러 게임을 끝낸 뒤에만 나타납니다"
+        ),
         Circumstance::After(line) if line.is_empty() => {
             tr!(lang, "only after an empty line", "빈 줄을 입력한 뒤에만 나타납니다")
         }
@@ -89,6 +97,12 @@ fn unrunnable(why: &Unrunnable, lang: Lang) -> Worded {
             lang,
             "no program was found: there is no source file in a known language, and no executable",
             "프로그램을 찾지 못했습니다. 지원하는 언어의 소스 파일도, 실행 파일도 없습니다"
+        )
+        .into(),
+        Unrunnable::UnknownLanguage => tr!(
+            lang,
+            "this assignment has no toolchain for the language of these files; add one, or give a command after `--`",
+            "이 파일의 언어를 실행할 도구가 과제에 설정되어 있지 않습니다. 도구를 추가하거나 `--` 뒤에 실행 명령을 적으세요"
         )
         .into(),
         Unrunnable::LanguageRefused { language, accepted } => {
