@@ -262,12 +262,9 @@ fn names_of<'a>(spec: &'a Spec, kind: &str) -> Names<'a> {
 }
 
 fn check_marked(spec: &Spec, marked: &[Marked], mistakes: &mut Mistakes) {
-    // The test suite checks the built-in files, so that each run need not compile them all.
+    // Compiling every built-in pattern would cost more than a whole game.
     let is_built_in =
         |found: &Marked, mistakes: &Mistakes| mistakes.source(found.place.file).path.is_none();
-    if marked.iter().all(|found| is_built_in(found, mistakes)) && !cfg!(test) {
-        return;
-    }
     let variables = variable_names(spec);
     for found in marked {
         let Marked { kind, text, place } = found;

@@ -65,7 +65,12 @@ impl Assignment {
             return Err(mistakes.into_error());
         }
         layers::expand_likes(&mut tree, &mut mistakes);
-        let marked = shape::check(&mut tree, &schemars::schema_for!(model::Spec), &mut mistakes);
+        // The test suite checks the built-in files, so that each run need not.
+        let is_trusted = private.is_empty() && !cfg!(test);
+        let marked = match is_trusted {
+            true => Vec::new(),
+            false => shape::check(&mut tree, &schemars::schema_for!(model::Spec), &mut mistakes),
+        };
         let json = tree.to_json();
         let mut hash = crate::disk::Fingerprint::default();
         let merged = json.to_string();
@@ -78,7 +83,9 @@ impl Assignment {
             }
         };
         spec.complete();
-        check::check(&spec, &tree, &marked, &mut mistakes);
+        if !is_trusted {
+            check::check(&spec, &tree, &marked, &mut mistakes);
+        }
         let classpath = check::classpath(&tree, &mut mistakes, &mut hash);
         if !mistakes.is_empty() {
             return Err(mistakes.into_error());

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::player::{Player, Progress, Table};
 use super::session::Session;
-use super::step::{Plan, Step};
+use super::step::{Need, Plan, Step};
 use super::turn::Turn;
 use super::{Note, draws, joined, plan, walk};
 use crate::error::Result;
@@ -35,6 +35,8 @@ struct Agenda<'a, 'b> {
     table: Table<'a, 'b>,
     began: Instant,
     factor: usize,
+    /// How many plans have a filler.
+    fillers: usize,
     queue: Mutex<Queue>,
 }
 
@@ -57,6 +59,10 @@ pub fn explore<'a>(table: &Table<'a, '_>, opened: Option<(Session<'a>, Turn<'a>)
         table: *table,
         began: Instant::now(),
         factor,
+        fillers: plans
+            .iter()
+            .filter(|plan| plan.iter().any(|step| step.need == Need::Filler))
+            .count(),
         queue: Mutex::new(Queue { plans, ..Queue::default() }),
     };
     let lanes = match settings.waiting {
@@ -138,6 +144,24 @@ impl<'a> Agenda<'a, '_> {
         overdue
     }
 
+    fn has_time_for(&self, step: &Step) -> bool {
+        match step.need {
+            Need::Essential => true,
+            Need::Filler if !self.turns_are_quick() => false,
+            _ => !self.is_overdue(),
+        }
+    }
+
+    /// Whether the plans' fillers have stood in for the random walks.
+    fn has_walked(&self) -> bool {
+        self.fillers >= 2 * LEAST_WALKS && self.turns_are_quick()
+    }
+
+    fn turns_are_quick(&self) -> bool {
+        let stage = self.table.stage;
+        stage.settings.waiting == Waiting::Exact && !stage.patience.sleeps()
+    }
+
     fn is_advice(&self, rule: &str) -> bool {
         self.table
             .stage
@@ -166,7 +190,7 @@ impl<'a> Agenda<'a, '_> {
             return None;
         }
         while let Some(plan) = queue.plans.pop() {
-            if plan.iter().any(|step| step.essential) || !self.is_overdue() {
+            if plan.iter().any(Step::is_essential) || !self.is_overdue() {
                 return Some(Job::Play(plan));
             }
         }
@@ -185,7 +209,7 @@ impl<'a> Agenda<'a, '_> {
                 queue.sample_runs += 1;
                 Job::Collect(name, draws)
             }
-            None if lacks_inputs || queue.walks < LEAST_WALKS => {
+            None if lacks_inputs || (queue.walks < LEAST_WALKS && !self.has_walked()) => {
                 queue.walks += 1;
                 Job::Walk(
                     Some(walk::random_walk(board, stage.settings.seed, queue.walks - 1))
@@ -237,8 +261,7 @@ impl<'a> Agenda<'a, '_> {
                 Progress::Derailed { .. } => continue,
             }
             let mut derailed = None;
-            for (index, step) in
-                plan.iter().enumerate().filter(|(_, step)| step.essential || !self.is_overdue())
+            for (index, step) in plan.iter().enumerate().filter(|(_, step)| self.has_time_for(step))
             {
                 if let Progress::Derailed { by_the_step } = player.step(*step)? {
                     derailed = Some((index, by_the_step));
@@ -256,7 +279,7 @@ impl<'a> Agenda<'a, '_> {
                 })
             };
             let rest = plan.split_off(index);
-            plan.retain(|step| starts_over && is_a_way(step));
+            plan.retain(|step| starts_over && step.need != Need::Filler && is_a_way(step));
             plan.extend(rest.into_iter().skip(usize::from(by_the_step)));
         }
         player.session.stop();

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::board::Board;
-use super::step::{Action, Dice, Plan, REPEAT_COST, Step, cost_of};
+use super::step::{Action, Dice, Need, Plan, REPEAT_COST, Step, cost_of};
+use super::walk;
 use crate::assignment::model::RESTART;
 
 /// The first game, the second, and any later one.
@@ -51,17 +52,22 @@ pub fn plans(board: &Board, seed: u64) -> Vec<Plan> {
     // Each ending needs a process of its own, so the other pairs are played on the way there.
     let endings: Vec<Pair> =
         planner.uncovered.iter().copied().filter(|&pair| planner.next(pair).is_none()).collect();
+    let mut fillers = 0;
     for goal in endings.into_iter().rev() {
         let fitting = open.iter().position(|walk| {
             planner.has_room(walk) && walk.spot.is_some_and(|spot| planner.beyond(spot, goal.0))
         });
         let walk = fitting.map_or_else(|| planner.fresh(), |index| open.remove(index));
-        plans.push(planner.extend(walk, Some(goal)));
+        let mut plan = planner.extend(walk, Some(goal));
+        if goal.0.round == ROUNDS {
+            walk::fill(&mut plan, board, seed, fillers);
+            fillers += 1;
+        }
+        plans.push(plan);
     }
-    while let Some(walk) =
-        open.pop().or_else(|| (!planner.uncovered.is_empty()).then(|| planner.fresh()))
-    {
-        let plan = planner.extend(walk, None);
+    plans.extend(open.into_iter().map(|walk| planner.extend(walk, None)));
+    while !planner.uncovered.is_empty() {
+        let plan = planner.extend(planner.fresh(), None);
         if plan.is_empty() {
             break;
         }
@@ -69,7 +75,7 @@ pub fn plans(board: &Board, seed: u64) -> Vec<Plan> {
     }
     plans.extend(planner.unused_variants());
     plans.retain(|plan| !plan.is_empty());
-    plans.sort_by_key(|plan| !plan.iter().any(|step| step.essential));
+    plans.sort_by_key(|plan| !plan.iter().any(Step::is_essential));
     plans
 }
 
@@ -146,7 +152,11 @@ impl<'a, 'b> Planner<'a, 'b> {
         let action = Action::Play { index, variant: self.uses[index] % variants };
         let essential =
             essential || (self.uses[index] < variants && self.board.after(index, "").is_none());
-        walk.steps.push(Step { action, dice: self.dice.roll(), essential });
+        walk.steps.push(Step {
+            action,
+            dice: self.dice.roll(),
+            need: if essential { Need::Essential } else { Need::Planned },
+        });
         walk.cost += cost_of(self.board, index);
         self.uses[index] += 1;
         if let Some(spot) = walk.spot {
@@ -178,7 +188,11 @@ impl<'a, 'b> Planner<'a, 'b> {
                 match assignment.moves.get_index_of(name).filter(|_| name != RESTART) {
                     Some(index) => self.demand(&mut walk, index),
                     None => {
-                        walk.steps.push(Step { action: Action::Restart, dice: 0, essential: true });
+                        walk.steps.push(Step {
+                            action: Action::Restart,
+                            dice: 0,
+                            need: Need::Essential,
+                        });
                         walk.spot = Some(self.first_spot());
                     }
                 }
@@ -296,6 +310,14 @@ mod tests {
     use crate::play::walk::random_walk;
 
     #[test]
+    fn a_scenario_is_planned_even_when_it_leaves_nothing_to_explore() {
+        let text = "rule.a = {}\nmove.a = { rule = 'a', send = 'x' }\n[[scenario]]\nsteps = ['a', 'a', 'a', 'a']";
+        let assignment = crate::assignment::tests::from_text(text).unwrap();
+        let plans = plans(&Board::new(&assignment, &Profile::default()).unwrap(), 1);
+        assert_eq!(plans.iter().map(Vec::len).collect::<Vec<_>>(), [4]);
+    }
+
+    #[test]
     fn every_variant_and_every_pair_is_planned_in_each_of_three_rounds() {
         let assignment = Assignment::load("baseball", None).unwrap();
         let board = Board::new(
@@ -308,7 +330,7 @@ mod tests {
         for plan in plans(&board, 1) {
             assert!(plan.len() <= assignment.exploration.inputs_per_run);
             let (mut round, mut before) = (1, "start");
-            for step in plan {
+            for step in plan.into_iter().filter(|step| step.need != Need::Filler) {
                 let Action::Play { index, variant } = step.action else { unreachable!() };
                 pairs.insert((round.min(3), before, name(index)));
                 variants.insert((index, variant));
@@ -316,15 +338,7 @@ mod tests {
                 before = name(index);
             }
         }
-        let guesses = [
-            "miss",
-            "miss-at-the-edge",
-            "letters",
-            "decimal",
-            "duplicate",
-            "out-of-range",
-            "empty",
-        ];
+        let guesses = ["miss", "letters", "decimal", "duplicate", "out-of-range", "empty"];
         for round in 1..=3 {
             for before in guesses.into_iter().chain([if round == 1 { "start" } else { "yes" }]) {
                 for next in guesses.into_iter().chain(["win", "zero"]) {

@@ -104,7 +104,7 @@ impl<'a, 'b> Player<'a, 'b> {
             let turn = self.session.restart()?;
             return self.take_note(None, turn);
         };
-        if board.lead(index).is_none() || self.is_avoided(index, variant, step.essential) {
+        if board.lead(index).is_none() || self.is_avoided(index, variant, step.is_essential()) {
             return Ok(Progress::Skipped);
         }
         let mut dice = None;

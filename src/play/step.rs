@@ -19,11 +19,23 @@ pub struct Step {
     pub action: Action,
     /// Seeds every random choice within the step.
     pub dice: u64,
+    pub need: Need,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
     /// Played even when time has run out.
-    pub essential: bool,
+    Essential,
+    Planned,
+    /// Uses a process that is needed anyway, and is left out where turns are slow.
+    Filler,
 }
 
 impl Step {
+    pub fn is_essential(&self) -> bool {
+        self.need == Need::Essential
+    }
+
     pub fn index(&self) -> Option<usize> {
         match self.action {
             Action::Play { index, .. } => Some(index),
@@ -58,7 +70,7 @@ impl Dice {
 
     pub fn step(&mut self, board: &Board, index: usize) -> Step {
         let variant = self.below(board.step(index).variants());
-        Step { action: Action::Play { index, variant }, dice: self.roll(), essential: false }
+        Step { action: Action::Play { index, variant }, dice: self.roll(), need: Need::Planned }
     }
 }
 

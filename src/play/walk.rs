@@ -1,7 +1,7 @@
 //! Pure: seeded random walks over the moves.
 
 use super::board::Board;
-use super::step::{Dice, Plan, REPEAT_COST, cost_of};
+use super::step::{Dice, Need, Plan, REPEAT_COST, Step, cost_of};
 
 /// Walks take turns: one long game, then many short ones, then something between.
 pub fn random_walk(board: &Board, seed: u64, number: usize) -> Plan {
@@ -29,4 +29,35 @@ pub fn random_walk(board: &Board, seed: u64, number: usize) -> Plan {
         state = board.after(index, here);
     }
     plan
+}
+
+/// Lengthens a plan where its third round begins: by turns with a random walk and with a sample's
+/// steps. Starting a process costs as much as hundreds of turns, so none should end half used.
+pub fn fill(plan: &mut Plan, board: &Board, seed: u64, number: usize) {
+    let assignment = board.assignment;
+    let Some(opener) = board.round_opener() else { return };
+    let Some((at, _)) =
+        plan.iter().enumerate().filter(|(_, step)| step.index() == Some(opener)).nth(1)
+    else {
+        return;
+    };
+    let mut dice = Dice::new(seed, (1 << 20) + number as u64);
+    let cost = |step: &Step| step.index().map_or(0, |index| cost_of(board, index));
+    let used: usize = plan.iter().map(cost).sum();
+    let mut room =
+        assignment.exploration.inputs_per_run.saturating_sub(used + 2 * cost_of(board, opener));
+    let filler: Vec<Step> = match assignment.samples.values().next().filter(|_| number % 2 == 1) {
+        Some(sample) => {
+            let steps = sample.steps.iter().filter_map(|name| assignment.moves.get_index_of(name));
+            steps.cycle().take(room).map(|index| dice.step(board, index)).collect()
+        }
+        None => random_walk(board, !seed, number / 2),
+    };
+    let fits = |step: &Step| {
+        room = room.saturating_sub(cost(step));
+        room > 0 && step.index().is_some_and(|index| board.after(index, "").is_some())
+    };
+    // Ending with the opener puts the rest of the plan back where it expects to be.
+    let filler = filler.into_iter().take_while(fits).chain([dice.step(board, opener)]);
+    plan.splice(at + 1..at + 1, filler.map(|step| Step { need: Need::Filler, ..step }));
 }

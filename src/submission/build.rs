@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::entry::{Candidate, extension, file_name, folder_of};
+use super::jvm::ClassArchive;
 use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::{Builder, Runnable, Unrunnable, Workspace, workspace};
 use crate::assignment::model::{Build, Toolchain};
@@ -160,6 +161,8 @@ impl Attempt<'_> {
             fs::create_dir_all(&shared).writing(&shared)?;
             setting.access.iter_mut().for_each(|access| access.shared = Some(shared.clone()));
         }
+        let archive = ClassArchive::new(&shared, workspace, &names);
+        names.set_list("class-archive", archive.flags(&mut setting));
         names.set("cache", shared);
         setting.environment.iter_mut().for_each(|(_, value)| *value = names.fill_text(value));
         for borrowed in &way.borrows {
@@ -194,6 +197,7 @@ impl Attempt<'_> {
             }
             return Ok(Some((output, ending)));
         }
+        archive.keep();
         Ok(None)
     }
 

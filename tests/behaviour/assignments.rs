@@ -139,7 +139,7 @@ fn solutions_are_not_in_the_binary() {
     let binary = std::fs::read(&*HOMEPLATE).unwrap();
     let holds =
         |text: &str| regex::bytes::Regex::new(&regex::escape(text)).unwrap().is_match(&binary);
-    assert!(holds("[move.miss-at-the-edge]"));
+    assert!(holds("[move.out-of-range]"));
     assert!(PYTHON.contains("def wins_a_game") && !holds("def wins_a_game"));
     Desk::new().homeplate("verify baseball").assert().code(2).stderr(contains("not built in"));
 }
