@@ -15,7 +15,9 @@ const THOROUGH_FACTOR: usize = 12;
 const LANES_FOR_SLEEPERS: usize = 12;
 /// Quiet periods leave the processor idle too.
 const LANES_FOR_THE_FALLBACK: usize = 6;
-const FALLBACK_SECONDS: f64 = 3.0;
+const FALLBACK_TIME: Duration = Duration::from_millis(2500);
+/// A program that never sleeps is slow only on a busy machine, which must not change a verdict.
+const BUSY_STRETCH: f64 = 10.0;
 const ATTEMPTS_PER_PLAN: usize = 8;
 /// One of each kind is always played.
 const LEAST_WALKS: usize = 3;
@@ -121,20 +123,8 @@ impl<'a> Agenda<'a, '_> {
 
     fn is_overdue(&self) -> bool {
         let stage = self.table.stage;
-        let mut seconds = stage.assignment.exploration.seconds;
-        // Confirming a fault takes long waits, which must not crowd out the rest.
-        if stage.settings.waiting == Waiting::Fallback
-            && self
-                .table
-                .ledger
-                .open()
-                .findings
-                .iter()
-                .all(|finding| finding.origin.trail.is_empty() || self.is_advice(&finding.rule))
-        {
-            seconds = seconds.min(FALLBACK_SECONDS);
-        }
-        let seconds = seconds * self.factor as f64;
+        let stretch = if stage.patience.sleeps() { 1.0 } else { BUSY_STRETCH };
+        let seconds = stage.assignment.exploration.seconds * stretch * self.factor as f64;
         let overdue = self.began.elapsed().as_secs_f64() > seconds;
         if overdue {
             let mut entries = self.table.ledger.open();
@@ -162,13 +152,10 @@ impl<'a> Agenda<'a, '_> {
         stage.settings.waiting == Waiting::Exact && !stage.patience.sleeps()
     }
 
-    fn is_advice(&self, rule: &str) -> bool {
-        self.table
-            .stage
-            .assignment
-            .rules
-            .get(rule)
-            .is_some_and(|rule| rule.kind == crate::assignment::model::Kind::Advice)
+    /// Under the fallback, the walks that only add to the count are played as far as they fit.
+    fn has_time_for_more_walks(&self) -> bool {
+        self.table.stage.settings.waiting == Waiting::Exact
+            || self.began.elapsed() < FALLBACK_TIME * self.factor as u32
     }
 
     /// A sample that has too few draws, and how many it should have.
@@ -203,7 +190,8 @@ impl<'a> Agenda<'a, '_> {
         let most_walks =
             if is_blocked { MOST_WALKS_WHEN_BLOCKED } else { MOST_WALKS * self.factor };
         let lacks_inputs = stage.inputs() < stage.assignment.exploration.inputs * self.factor
-            && queue.walks < most_walks;
+            && queue.walks < most_walks
+            && self.has_time_for_more_walks();
         let job = match sample {
             Some((name, draws)) => {
                 queue.sample_runs += 1;

@@ -75,7 +75,7 @@ fn extends_changes_points_drops_a_rule_and_adds_a_scenario() {
     assert_eq!(checked.fails_only(&["quit-word"]).rule("quit-word")["hint"], "Take the word too.");
     assert_eq!(
         (checked.0["score"].as_f64(), checked.0["max_score"].as_f64()),
-        (Some(32.5), Some(33.5))
+        (Some(30.5), Some(31.5))
     );
     assert!(!checked.0["rules"].to_string().contains("\"closing\""));
 }

@@ -44,7 +44,7 @@ fn wrong_counts_are_explained_and_cost_once() {
     let form = regex::Regex::new(r"^secret \d{3}, guess \d{3} is (\d) strikes? and (\d) balls?; your program said (\d) and (\d)$").unwrap();
     let counts = form.captures(reason).unwrap();
     assert_eq!((&counts[1], &counts[2]), (&counts[4], &counts[3]));
-    assert_eq!(checked.0["score"], 35);
+    assert_eq!(checked.0["score"], 37);
 }
 
 #[test]

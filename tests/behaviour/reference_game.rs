@@ -47,7 +47,7 @@ fn it_ends_cleanly_at_the_end_of_input_and_survives_bytes_that_are_not_text() {
 fn it_passes_every_rule_and_all_advice() {
     let checked = Desk::new().check(&quoted(BASEBALL));
     checked.passes();
-    assert_eq!((&checked.0["score"], &checked.0["max_score"]), (&32.into(), &32.into()));
+    assert_eq!((&checked.0["score"], &checked.0["max_score"]), (&30.into(), &30.into()));
     for advice in ["wording", "end-of-input", "odd-input"] {
         assert_eq!(checked.rule(advice)["status"], "pass");
     }

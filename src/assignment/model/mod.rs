@@ -209,7 +209,7 @@ pub struct Exploration {
     /// The most lines for one process. Recursive programs overflow their stacks in long runs.
     #[schemars(range(min = 10, max = 100_000))]
     pub inputs_per_run: usize,
-    /// For a slow program, exploration stops after this long.
+    /// For a program that sleeps, exploration stops after this long; otherwise after ten times that.
     #[schemars(range(min = 0, max = 86_400))]
     pub seconds: f64,
 }
