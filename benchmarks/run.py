@@ -22,7 +22,7 @@ PEERS = ROOT / "target/benchmark-peers"
 LAB = ROOT / "scenarios/baseball/verify"
 MENU = ROOT / "scenarios/baseball-menu/verify"
 RIGHT = (LAB / "baseball_game.py").read_text(encoding="utf-8")
-CHECK50 = ["check50", "--dev", str(ROOT / "benchmarks/peers/check50"), "-o", "json"]
+CHECK50 = ["check50", "--dev", str(ROOT / "benchmarks/peers/check50_suite"), "-o", "json"]
 Measure = Callable[[], float]
 
 

@@ -60,7 +60,7 @@ class Input(io.StringIO):
     def reconfigure(self, **_: object) -> None:
         pass
 
-    read = readline = readlines = __next__ = park  # type: ignore[assignment]
+    read = readline = readlines = __next__ = park
 
     def finishes(self, work: Callable[[], None]) -> bool:
         """Runs `work` in a thread. False means that it asked for input."""
