@@ -195,7 +195,7 @@ fn is_a_remark(row: &Row, sheet: &Sheet) -> bool {
     let first = filled().next().map_or("", |cell| cell.trim());
     let is_a_note = filled().count() == 1
         && sheet.header.cells.len() > 1
-        && (first.starts_with('#') || first.split(' ').count() > 2);
+        && (first.starts_with(['#', '`']) || first.split(' ').count() > 2);
     is_a_note || NOT_STUDENTS.contains(&blurred(first).as_str())
 }
 

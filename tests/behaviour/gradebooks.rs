@@ -15,6 +15,7 @@ fn a_roster_is_read_as_spreadsheets_save_it() {
     let clean = "id,name\n007,학생 가\n008,학생 나\n20260003,학생 다\n";
     for saved in [
         clean.into(),
+        format!("```csv\n{clean}```\n").into(),
         format!("\u{feff}{}", clean.replace(',', ";").replace('\n', "\r\n")).into(),
         cp949(&clean.replace("id,name", "학번,이름")),
         utf16(&clean.replace(',', "\t")),
