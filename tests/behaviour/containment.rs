@@ -144,6 +144,16 @@ fn there_is_no_network_and_no_inherited_environment() {
 }
 
 #[test]
+fn disk_space_cannot_be_reserved_without_writing() {
+    needs_a_sandbox!();
+    let reserves = "import ctypes, errno\nc, size = ctypes.CDLL(None, use_errno=True), ctypes.c_long\n\
+        c.fallocate(os.open('kept', os.O_CREAT | os.O_WRONLY), 1, size(0), size(4096))\n\
+        assert ctypes.get_errno() == errno.EOPNOTSUPP";
+    check(&lab(reserves)).passes();
+    lab(reserves).check("lab -a task --no-sandbox").says("greets", "AssertionError");
+}
+
+#[test]
 fn the_grader_cannot_be_signalled_or_looked_into() {
     needs_a_sandbox!();
     for attempt in [

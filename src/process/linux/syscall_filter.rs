@@ -114,10 +114,21 @@ pub fn apply(landlock_version: i64) -> io::Result<()> {
             compile(always(&[libc::SYS_fallocate]), libc::EOPNOTSUPP)?,
         ])
     };
-    for filter in filters().map_err(io::Error::other)? {
-        seccompiler::apply_filter(&filter).map_err(io::Error::other)?;
+    let joined = filters().map_err(io::Error::other)?.into_iter().fold(Vec::new(), followed_by);
+    seccompiler::apply_filter(&joined).map_err(io::Error::other)
+}
+
+/// One filter in which what `first` allows goes on to `second`. A seccompiler filter has only one
+/// error code, and the kernel compiles each filter anew at every start.
+fn followed_by(mut first: BpfProgram, second: BpfProgram) -> BpfProgram {
+    let (allow, jump) =
+        ((libc::BPF_RET | libc::BPF_K) as u16, (libc::BPF_JMP | libc::BPF_JA) as u16);
+    for (to_the_end, instruction) in (0..).zip(first.iter_mut().rev()) {
+        if (instruction.code, instruction.k) == (allow, libc::SECCOMP_RET_ALLOW) {
+            (instruction.code, instruction.k) = (jump, to_the_end);
+        }
     }
-    Ok(())
+    [first, second].concat()
 }
 
 fn refused(landlock_version: i64) -> Result<Rules, BackendError> {
