@@ -9,6 +9,7 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::language::Text;
 
@@ -20,6 +21,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.set_fuel(Some(FUEL));
     environment.set_debug(false);
     environment.add_filter("as_pattern", |text: &str| regex::escape(text).replace('\'', r"\x27"));
+    environment.add_filter("plain", |text: &str| text.nfkc().collect::<String>());
     environment.add_function("letter_cases", letter_cases);
     environment.add_function("lists_in_order", lists_in_order);
     environment.add_function("product", product);
@@ -81,7 +83,7 @@ impl ScriptError {
 pub struct Variables(Arc<Values>);
 
 #[derive(Clone, Debug, Default)]
-struct Values(HashMap<String, Value>);
+struct Values(foldhash::HashMap<Arc<str>, Value>);
 
 impl Object for Values {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
@@ -89,7 +91,7 @@ impl Object for Values {
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(self.0.keys().map(Value::from).collect())
+        Enumerator::Values(self.0.keys().map(|name| Value::from(&**name)).collect())
     }
 }
 
@@ -98,7 +100,7 @@ impl Variables {
         let values = &mut Arc::make_mut(&mut self.0).0;
         match values.get_mut(name) {
             Some(slot) => *slot = value.into(),
-            None => drop(values.insert(name.to_owned(), value.into())),
+            None => drop(values.insert(name.into(), value.into())),
         }
     }
 

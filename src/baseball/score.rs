@@ -1,6 +1,16 @@
 //! Numbers of three digits, and how one scores against another.
 
 use std::fmt;
+use std::sync::LazyLock;
+
+// Deduction goes through these at every turn.
+static ALL: LazyLock<Vec<Number>> = LazyLock::new(|| {
+    (0..1000u16).map(|n| Number([n / 100, n / 10 % 10, n % 10].map(|digit| digit as u8))).collect()
+});
+static LEGAL: LazyLock<Vec<Number>> =
+    LazyLock::new(|| Number::all().filter(|number| number.is_legal()).collect());
+static LEGAL_WITHOUT_ZERO: LazyLock<Vec<Number>> =
+    LazyLock::new(|| Number::legal(true).filter(|number| !number.has_zero()).collect());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number(pub [u8; 3]);
@@ -19,12 +29,12 @@ impl Number {
 
     /// 000 to 999.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..1000u16).map(|n| Self([n / 100, n / 10 % 10, n % 10].map(|digit| digit as u8)))
+        ALL.iter().copied()
     }
 
     /// The numbers that may be a secret or a guess.
     pub fn legal(with_zero: bool) -> impl Iterator<Item = Self> {
-        Self::all().filter(move |number| number.is_legal() && (with_zero || !number.has_zero()))
+        if with_zero { &LEGAL } else { &LEGAL_WITHOUT_ZERO }.iter().copied()
     }
 
     pub fn is_legal(self) -> bool {
@@ -37,18 +47,18 @@ impl Number {
     }
 
     pub fn has_zero(self) -> bool {
-        self.0.contains(&0)
+        self.0.into_iter().any(|digit| digit == 0)
     }
 
     /// How this guess scores.
     pub fn against(self, secret: Self) -> Score {
+        let [a, b, c] = secret.0;
         let mut score = Score { strikes: 0, balls: 0 };
+        // No branches: on digits, the processor would guess them wrongly half the time.
         for (guessed, hidden) in self.0.into_iter().zip(secret.0) {
-            if guessed == hidden {
-                score.strikes += 1;
-            } else if secret.0.contains(&guessed) {
-                score.balls += 1;
-            }
+            let is_held = (guessed == a) | (guessed == b) | (guessed == c);
+            score.strikes += u8::from(guessed == hidden);
+            score.balls += u8::from(is_held & (guessed != hidden));
         }
         score
     }
