@@ -45,8 +45,14 @@ type Opened<'a> = (Session<'a>, Turn<'a>);
 pub fn starts_a_game(stage: &Stage) -> Result<bool> {
     let ledger = Ledger::default();
     let Some(mut pupil) = Pupil::open(stage, &ledger)? else { return Ok(false) };
-    let mut essential = stage.assignment.lessons.values().filter(|lesson| lesson.essential);
-    essential.try_fold(pupil.has_said_enough(), |plays, lesson| Ok(plays && pupil.learn(lesson)?))
+    let opens_as_the_homework = pupil.has_said_a_message();
+    let mut plays = pupil.has_said_enough();
+    for lesson in stage.assignment.lessons.values().filter(|lesson| lesson.essential) {
+        plays = plays && pupil.learn(lesson)?;
+    }
+    // Passing over a game that we cannot read would grade the student on an earlier draft.
+    let is_unread = |finding: &Finding| matches!(finding.reason, Reason::NotUnderstood);
+    Ok(plays || (opens_as_the_homework && ledger.open().findings.iter().any(is_unread)))
 }
 
 /// `None` if the program cannot be played; the ledger then says why.
@@ -123,6 +129,12 @@ impl<'a, 'b> Pupil<'a, 'b> {
 
     fn has_said_enough(&self) -> bool {
         self.opening.as_ref().is_some_and(|opening| !opening.forgot)
+    }
+
+    fn has_said_a_message(&self) -> bool {
+        let said = self.opening.iter().flat_map(|opening| &opening.said.reading.said);
+        (self.stage.assignment.messages.values().zip(said))
+            .any(|(message, occurrences)| !message.harmless && !occurrences.is_empty())
     }
 
     /// Returns false if no combination of the lesson's values plays.

@@ -68,6 +68,12 @@ impl Reading {
                 found = reading.find(message, &message.might_mean, messages, familiar);
                 found.iter_mut().for_each(|occurrence| occurrence.weak = true);
             }
+            for value in found.iter_mut().flat_map(|occurrence| occurrence.values.values_mut()) {
+                let mut words = message.stands_for.iter();
+                if let Some((_, meant)) = words.find(|(word, _)| word.eq_ignore_ascii_case(value)) {
+                    value.clone_from(meant);
+                }
+            }
             if let Some(words) = familiar.words.get(name).filter(|_| found.is_empty()) {
                 let spoken =
                     reading.line_spans().filter(|span| words.contains(&shape(&text[span.clone()])));

@@ -52,6 +52,37 @@ fn of_several_mains_the_highest_level_that_starts_a_game_is_graded() {
 }
 
 #[test]
+fn a_level_whose_hints_cannot_be_read_is_not_passed_over_for_an_earlier_one() {
+    needs!("javac");
+    let lamps = "System.out.println(\"*\".repeat(strikes) + \"/\" + \"o\".repeat(balls));";
+    let desk = Desk::with(&[
+        ("lv1/Main.java", &edited(MENU_JAVA, &[("!isValid(guess)", "false")])),
+        ("lv2/Main.java", &edited(MENU_JAVA, &[(HINT, lamps)])),
+    ]);
+    let checked = desk.check("-a baseball-menu");
+    assert!(checked.notes("Graded lv2/Main.java").with_status("fail").is_empty());
+    assert!(checked.with_status("unclear").contains("scoring"));
+}
+
+#[test]
+fn hints_that_were_not_read_are_no_evidence_against_the_secret() {
+    needs!("javac");
+    let private = "System.out.println(strikes + balls == 0 || attempts == 1 ? hint(strikes, balls) \
+        : \"*\".repeat(strikes) + \"/\" + \"o\".repeat(balls));";
+    let checked = check(&[(HINT, private)]);
+    assert!(checked.with_status("fail").is_empty());
+    assert!(checked.with_status("unclear").contains("scoring"));
+}
+
+#[test]
+fn a_menu_entry_marked_as_not_built_is_skipped() {
+    needs!("javac");
+    let marked =
+        [("기록 보기  3. 종료하기", "기록 보기(준비중)  3. 끝"), ("-> showRecords();", "-> {}")];
+    assert_eq!(check(&marked).passes().with_status("skipped"), ["records"].into());
+}
+
+#[test]
 fn hints_that_no_secret_fits_are_shown_in_words() {
     needs!("javac");
     let checked = check(&[(HINT, "System.out.println(hint(strikes, 2));")]);

@@ -35,6 +35,8 @@ pub struct Message {
     pub new_beside: Vec<String>,
     /// Its values may be matched one by one. One that is left out gets the value given here.
     pub parts: IndexMap<String, String>,
+    /// The value that a captured word stands for, in any letter case: `{ one = "1" }`.
+    pub stands_for: IndexMap<String, String>,
     /// May appear in any reply.
     pub harmless: bool,
     /// Where it is not expected, it is a fault only on the last line.
