@@ -49,10 +49,7 @@ pub fn next_guess(hints: &[Hint], with_zero: bool, wild: bool, dice: u64) -> Opt
     let fitting = Number::legal(with_zero).filter(|&secret| fits(secret, hints));
     pick(fitting.filter(|&guess| hints.iter().all(|hint| hint.guess != guess)).collect()).or_else(
         || {
-            if possible(hints).next().is_some() {
-                // The secret seems to break the rules. Varied guesses will confirm or refute that.
-                return pick(untried().collect());
-            }
+            // A secret that breaks the rules may fit, but so may wrong hints about a legal one.
             let fewest = untried().map(|guess| doubts(guess, hints)).min()?;
             let likeliest: Vec<Number> =
                 untried().filter(|&guess| doubts(guess, hints) == fewest).collect();

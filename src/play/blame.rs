@@ -81,8 +81,13 @@ fn experiment(table: Table, finding: &mut Finding) -> Result<Option<usize>> {
             .into_iter()
             .find(|again| again.unclear.is_none() && again.origin.turn.is_some() && spoilt(again)))
     };
-    for _ in 0..control_runs {
-        if let Some(again) = showing(&with_only(None))?.filter(|again| again.rule == finding.rule) {
+    let mut controls = vec![with_only(None)];
+    // A refusal that also fails after itself needs no other kind to spoil it.
+    if let Some(last) = trail.last().filter(|last| last.index().is_some_and(is_refusal)) {
+        controls.push([&controls[0][..], &[*last]].concat());
+    }
+    for control in controls.iter().cycle().take(control_runs * controls.len()) {
+        if let Some(again) = showing(control)?.filter(|again| again.rule == finding.rule) {
             *finding = again;
             // A verdict on a plain mistake must not use up the patience for tangled ones.
             table.ledger.open().investigations -= 1;

@@ -98,6 +98,25 @@ fn a_secret_that_breaks_the_rules_is_not_charged_to_scoring() {
 }
 
 #[test]
+fn hints_that_overlook_a_place_cost_only_scoring() {
+    needs!("javac");
+    const BALL: &str = "secret.indexOf(guess.charAt(i)) >= 0";
+    // Such hints all fit a secret that starts with 0.
+    let takes_no_zero = [
+        (BALL, "secret.indexOf(guess.charAt(i)) >= 1"),
+        ("0123456789", "123456789"),
+        ("[0-9]", "[1-9]"),
+    ];
+    check(&takes_no_zero).fails_only(&["scoring"]);
+    // With 269, few guesses that hold a 0 get any count.
+    let first_secret = [
+        (BALL, "i < 2 && secret.indexOf(guess.charAt(i)) >= 0"),
+        ("secret = drawSecret()", "secret = RECORDS.isEmpty() ? \"269\" : drawSecret()"),
+    ];
+    assert!(check(&first_secret).with_status("pass").contains("digit-zero"));
+}
+
+#[test]
 fn a_wrong_optional_part_costs_only_its_own_points() {
     needs!("javac");
     let checked = check(&[("RECORDS.add(attempts);", "RECORDS.add(attempts - 1);")]);
