@@ -9,6 +9,7 @@ fn greeting(program: &str) -> Desk {
     Desk::with(&[("task/assignment.toml", GREETING), ("lab/hi.py", program)])
 }
 
+#[cfg(target_os = "linux")]
 fn masked(text: &str) -> String {
     let varying = regex::Regex::new(
         r#"[0-9a-f]{32}|\d{4}-\d\d-\d\dT[\d:]+Z|(?s)<style>.*</style>|homeplate \d+\.\d+\.\d+"#,

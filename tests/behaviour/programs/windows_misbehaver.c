@@ -12,10 +12,14 @@ int main(int count, char **words) {
         }
         return !fopen(words[2], "w");
     }
-    if (strcmp(how, "buffer") == 0) setvbuf(stdout, NULL, _IOFBF, 4096);
-    else setvbuf(stdout, NULL, _IONBF, 0);
-    printf("\xc0\xcc\xb8\xa7?\n");
-    if (scanf("%63s", name) != 1) return 0;
+    /* Wine's C library flushes by itself, so the prompt is held back here as a buffer would. */
+    const int buffers = strcmp(how, "buffer") == 0;
+    const char *prompt = "\xc0\xcc\xb8\xa7?\n";
+    setvbuf(stdout, NULL, _IONBF, 0);
+    if (!buffers) fputs(prompt, stdout);
+    const int answered = scanf("%63s", name) == 1;
+    if (buffers) fputs(prompt, stdout);
+    if (!answered) return 0;
     if (strcmp(how, "spin") == 0) {
         for (time_t end = time(0) + 20; time(0) < end;) {
         }
