@@ -39,6 +39,7 @@ struct Learned {
     /// Faulty replies after which a long wait brought nothing more.
     confirmed: HashSet<Vec<u8>>,
     keeps_a_timer: bool,
+    starts_silently: bool,
     timed_out: bool,
     sleeps: bool,
     slowest_start: Duration,
@@ -94,6 +95,9 @@ impl Patience {
         let at_a_prompt = learned.prompts.contains(&prompt_of(pause.reply));
         Some(match (pause.complete, at_a_prompt) {
             _ if pause.timer_pending && !learned.keeps_a_timer => BEFORE_A_FAULT,
+            (false, _) if pause.is_a_silent_start() => return None,
+            // A slow start looks the same as one that prints nothing, until the time is nearly up.
+            _ if pause.is_a_silent_start() && !learned.starts_silently => pause.limit.mul_f32(0.9),
             (true, true) => AFTER_A_KNOWN_PROMPT,
             _ if learned.confirmed.contains(&without_digits(pause.reply)) => {
                 if at_a_prompt {
@@ -102,7 +106,6 @@ impl Patience {
                     AFTER_THE_EXPECTED
                 }
             }
-            _ if pause.starting && pause.reply.is_empty() => return None,
             (true, false) => AFTER_THE_EXPECTED,
             (false, true) => BEFORE_A_FAULT_AT_A_PROMPT,
             (false, false) if pause.starting => BEFORE_A_FAULT * 2,
@@ -113,6 +116,7 @@ impl Patience {
     pub(super) fn note_quiet(&self, pause: &Pause) {
         let mut learned = self.learned();
         learned.keeps_a_timer |= pause.timer_pending;
+        learned.starts_silently |= pause.is_a_silent_start();
         if !pause.complete {
             learned.confirmed.insert(without_digits(pause.reply));
         }
@@ -130,6 +134,14 @@ pub(super) struct Pause<'a> {
     pub complete: bool,
     pub timer_pending: bool,
     pub starting: bool,
+    /// The longest wait for this reply.
+    pub limit: Duration,
+}
+
+impl Pause<'_> {
+    fn is_a_silent_start(&self) -> bool {
+        self.starting && self.reply.is_empty()
+    }
 }
 
 fn prompt_of(reply: &[u8]) -> Vec<u8> {

@@ -106,6 +106,7 @@ impl<'a> Program<'a> {
                         complete: *complete.get_or_insert_with(|| is_complete(&bytes)),
                         timer_pending: observed == Observed::Listening,
                         starting: self.starting,
+                        limit: Duration::from_secs_f64(limits.seconds),
                     };
                     if self.has_been_quiet(&pause, &mut clock) {
                         let known = bytes.len();
