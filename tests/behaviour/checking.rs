@@ -47,16 +47,15 @@ fn wrong_counts_are_explained_and_cost_once() {
     assert_eq!(checked.0["score"], 37);
 }
 
-// Under the fallback, confirming a fault uses up the time for shrinking it.
-#[cfg(target_os = "linux")]
 #[test]
 fn a_fault_is_shrunk_to_the_shortest_dialogue_and_says_where_it_matters() {
     needs!("python3");
     let checked = python(&[(ZERO, "if guess == \"0\":\n            return game == 2")]).check("");
-    checked
-        .fails_only(&["zero-exits"])
-        .says("zero-exits", "asked again instead of ending")
-        .says("zero-exits", "only in the second game");
+    checked.fails_only(&["zero-exits"]).says("zero-exits", "asked again instead of ending");
+    if checked.0["waiting"] == "fallback" && !skip("the fallback leaves no time for shrinking") {
+        return;
+    }
+    checked.says("zero-exits", "only in the second game");
     let dialogue = checked.rule("zero-exits")["failures"][0]["dialogue"].as_array().unwrap();
     assert_eq!((dialogue.len(), &dialogue[3]["typed"]), (4, &"0".into()));
 }
