@@ -203,9 +203,11 @@ fn is_rounded(id: &str) -> bool {
     id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
 }
 
-/// Moodle's word for a participant is in the teacher's language.
 fn id_key(id: &str) -> String {
-    let id = id.to_lowercase();
+    // A spreadsheet may save a whole number with a point.
+    let whole = id.strip_suffix(".0").filter(|number| number.parse::<u64>().is_ok());
+    let id = whole.unwrap_or(id).to_lowercase();
+    // Moodle's word for a participant is in the teacher's language.
     let number = ["participant", "참여자", "참가자"].iter().find_map(|word| id.strip_prefix(word));
     match number.map(str::trim).filter(|number| number.parse::<u64>().is_ok()) {
         Some(number) => format!("participant {number}"),

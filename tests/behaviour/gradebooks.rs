@@ -74,6 +74,10 @@ fn a_canvas_gradebook_gets_one_column_filled_and_keeps_all_else() {
         std::fs::read(desk.path("out/gradebook.csv")).unwrap(),
         cp949(&exported.replace('@', "10"))
     );
+    let with_a_point = exported.replace(",11,", ",11.0,");
+    desk.write("book.csv", with_a_point.replace('@', ""));
+    grade(&desk, "all.zip --gradebook book.csv").success();
+    assert_eq!(desk.read("out/gradebook.csv"), with_a_point.replace('@', "2"));
 }
 
 #[test]
