@@ -284,7 +284,11 @@ fn check_marked(spec: &Spec, marked: &[Marked], mistakes: &mut Mistakes) {
             "expression" | "template" => {
                 let compiled = Compiled::of(text, kind == "template");
                 if let Some(error) = compiled.syntax_error() {
-                    mistakes.add(place.clone(), error.problem);
+                    let advice = match kind == "expression" && text.contains("{{") {
+                        true => "; this key takes a bare expression, so leave out the {{ }}",
+                        false => "",
+                    };
+                    mistakes.add(place.clone(), error.problem + advice);
                 }
                 for name in compiled.needs.iter().filter(|name| !variables.contains(name.as_str()))
                 {

@@ -14,7 +14,7 @@ mod store;
 pub use gradebook::Gradebook;
 pub use intake::Download;
 pub use merge::merge;
-pub use publish::publish;
+pub use publish::{RESULTS_FILE, publish};
 pub use roster::Roster;
 pub use run::Run;
 pub use store::Store;

@@ -56,6 +56,7 @@ fn parse_shard(text: &str) -> std::result::Result<Shard, String> {
 pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let Arguments { path, results, play, .. } = arguments;
     let assignment = Assignment::load(&arguments.assignment.assignment, None)?;
+    results.warn_if_it_holds_another(&assignment.name);
     let sheets = results.read_sheets(&assignment.name)?;
     let existing = |paths: &mut dyn Iterator<Item = &PathBuf>| -> Vec<PathBuf> {
         paths.filter_map(|path| dunce::canonicalize(path).ok()).collect()

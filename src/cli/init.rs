@@ -228,12 +228,18 @@ fn install_hook(arguments: &Arguments, assignment: &Assignment, lang: Lang) -> R
         "The push was stopped. To push anyway: git push --no-verify",
         "push를 중단했습니다. 그래도 올리려면: git push --no-verify"
     );
+    let uncommitted = tr!(
+        lang,
+        "warning: the check saw changes that are not committed, and so are not pushed",
+        "주의: 커밋하지 않은 변경 사항까지 포함해서 검사했습니다. 그 내용은 push되지 않습니다"
+    );
     let script = include_str!("setups/pre-push.sh")
         .replace(
             "@ITSELF@",
             &quoted(&slashed(&std::env::current_exe().doing("find this executable")?)),
         )
         .replace("@CHECK@", &check)
+        .replace("@UNCOMMITTED@", &quoted(&uncommitted))
         .replace("@STOPPED@", &quoted(&stopped));
     let hook = hooks.join("pre-push");
     if hook.symlink_metadata().is_ok()

@@ -1,11 +1,14 @@
 //! What `grade` and `merge` share: the options for a results folder, and the closing summary.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::Deserialize;
 
 use super::{Exit, output};
-use crate::class::{self, Gradebook, Roster};
+use crate::class::{self, Gradebook, RESULTS_FILE, Roster};
 use crate::error::Result;
 use crate::report::{ClassResults, Graded, one_line};
 
@@ -36,6 +39,24 @@ pub struct Sheets(Option<Roster>, Option<Gradebook>);
 impl ResultsFolder {
     pub fn own_paths(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.out].into_iter().chain(&self.roster).chain(&self.gradebook)
+    }
+
+    /// It is what a forgotten `--assignment` looks like.
+    pub fn warn_if_it_holds_another(&self, assignment: &str) {
+        #[derive(Deserialize)]
+        struct Earlier {
+            assignment: String,
+        }
+        let file = File::open(self.out.join(RESULTS_FILE)).map(BufReader::new);
+        let earlier: Option<Earlier> =
+            file.ok().and_then(|file| serde_json::from_reader(file).ok());
+        if let Some(earlier) = earlier.filter(|earlier| earlier.assignment != assignment) {
+            output::tell(&format!(
+                "warning: {} holds results of `{}`, which will be replaced by those of `{assignment}`",
+                self.out.display(),
+                one_line(&earlier.assignment)
+            ));
+        }
     }
 
     pub fn read_sheets(&self, assignment: &str) -> Result<Sheets> {

@@ -40,8 +40,8 @@ fn block(failure: &Failure, lang: Lang) -> Block {
         failure.other_inputs.iter().map(|typed| format!("«{typed}»")).collect::<Vec<_>>().join(" ");
     let facts = [
         (tr!(lang, "Call", "호출"), failure.call.clone()),
-        (tr!(lang, "Wanted", "기대한 것"), failure.wanted.clone()),
-        (tr!(lang, "Got", "나온 것"), failure.got.clone()),
+        (tr!(lang, "Wanted", "기대한 결과"), failure.wanted.clone()),
+        (tr!(lang, "Got", "실제 결과"), failure.got.clone()),
         (tr!(lang, "Why", "이유"), Some(failure.reason.clone())),
         (tr!(lang, "When", "조건"), failure.circumstance.clone()),
         (tr!(lang, "Also with", "같은 문제"), Some(others).filter(|others| !others.is_empty())),
@@ -84,7 +84,7 @@ fn transcript(failure: &Failure, lang: Lang) -> Vec<Line> {
             lines.extend((!is_restart).then(Line::default));
         }
         let typed = if exchange.end_of_input {
-            Some(tr!(lang, "end of input", "입력 끝"))
+            Some(tr!(lang, "end of input", "입력 종료(EOF)"))
         } else {
             exchange.typed.clone()
         };

@@ -48,7 +48,7 @@ pub fn render(report: &Report) -> String {
     let mut detailed: Vec<&RuleResult> =
         report.rules.iter().filter(|rule| !rule.failures.is_empty()).collect();
     // What costs points stands last, next to the score, where a terminal leaves it in view.
-    detailed.sort_by_key(|rule| rule.kind != Kind::Advice);
+    detailed.sort_by_key(|rule| (rule.kind != Kind::Advice, rule.points < rule.max_points));
     for rule in detailed {
         let style = style_of(rule);
         lines.extend([

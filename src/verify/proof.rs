@@ -74,7 +74,7 @@ impl Case {
     pub fn all_of(assignment: &Assignment) -> Result<Vec<Self>> {
         let folder = assignment.folder.as_ref().map(|folder| folder.join(FOLDER)).ok_or_else(|| {
             let name = &assignment.name;
-            Error::usage(format!("solutions are not built in; give the assignment's folder, such as scenarios/{name} in homeplate's source"))
+            Error::usage(format!("solutions are not built in; give the assignment's folder, such as ./{name}, or scenarios/{name} in homeplate's source"))
         })?;
         let files = if folder.is_dir() { toml_files(&folder)? } else { Vec::new() };
         if files.is_empty() {

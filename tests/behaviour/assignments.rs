@@ -143,3 +143,23 @@ fn solutions_are_not_in_the_binary() {
     assert!(PYTHON.contains("def wins_a_game") && !holds("def wins_a_game"));
     Desk::new().homeplate("verify baseball").assert().code(2).stderr(contains("not built in"));
 }
+
+#[test]
+fn a_message_is_matched_as_whole_words_and_a_free_start_may_say_anything() {
+    needs!("python3");
+    let task = "rule.wins = {}\nmessage.right.shows = 'Correct'\nexploration.inputs = 0\n\
+        move.win = { rule = 'wins', send = '7', expect = 'right', ends = true }";
+    let check = |program: &str| {
+        Desk::with(&[("task/assignment.toml", task), ("lab/game.py", program)]).check("lab -a task")
+    };
+    check("input('Find the correct number: ')\nprint('CORRECT!')").passes();
+    check("input('? ')\nprint('Incorrect')").fails_only(&["wins"]);
+    check("input('? ')\nprint('Correction: 8')").fails_only(&["wins"]);
+}
+
+#[test]
+fn braces_round_a_bare_expression_are_named_as_the_mistake() {
+    let task = "rule.a = {}\nmove.a = { rule = 'a', send = '1', set.sum = '{{ typed | int }}' }";
+    let desk = Desk::with(&[("task/assignment.toml", task)]);
+    desk.homeplate("rules -a task").assert().code(2).stderr(contains("leave out the {{ }}"));
+}

@@ -230,3 +230,12 @@ fn a_name_cannot_become_a_spreadsheet_formula() {
     grade(&desk, "class").success();
     assert!(desk.read("out/grades.csv").contains("\r\n'=SUM(1;'@A1),"));
 }
+
+#[test]
+fn replacing_another_assignments_results_is_warned_of() {
+    needs!("python3");
+    let desk = classroom(&[("class/a.py", RIGHT), ("other/assignment.toml", GREETING.as_bytes())]);
+    grade(&desk, "class").success().stderr(contains("warning").not());
+    let again = desk.homeplate(&format!("{GRADE} class -a other --out out")).assert();
+    again.success().stderr(contains("holds results of `task`"));
+}

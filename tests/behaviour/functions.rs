@@ -13,6 +13,15 @@ fn check(edits: &[(&str, &str)], options: &str) -> Checked {
 }
 
 #[test]
+fn a_function_that_is_missing_excuses_no_fault_in_the_dialogue() {
+    needs!("python3");
+    let checked =
+        check(&[("def is_no(", "def is_nay("), ("if is_no(answer):", "if answer == 'n':")], "");
+    checked.fails_only(&["fn-is_no", "replay-no"]);
+    assert_eq!(checked.0["score"], 37);
+}
+
+#[test]
 fn a_failure_shows_the_call_the_wanted_value_and_the_one_returned() {
     needs!("python3");
     let checked = check(&[("< 1000", "< 999")], "--rule fn-is_between_100_and_999");

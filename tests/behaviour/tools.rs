@@ -92,6 +92,9 @@ fn the_hook_stops_a_failing_push_and_never_replaces_another() {
     assert!(!git("push .git/remote HEAD:refs/heads/work"));
     desk.write("hi.py", GREETER);
     assert!(git("push .git/remote HEAD:refs/heads/work"));
+    assert!(git("add hi.py"));
+    let pushed = desk.command("git").args(["push", ".git/remote", "HEAD:refs/heads/more"]).output();
+    assert!(String::from_utf8_lossy(&pushed.unwrap().stderr).contains("not committed"));
     desk.write(".git/hooks/pre-push", "mine");
     desk.homeplate("init pre-push -a task").assert().code(2).stderr(contains("already exists"));
     assert_eq!(desk.read(".git/hooks/pre-push"), "mine");

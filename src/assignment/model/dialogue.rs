@@ -58,7 +58,7 @@ pub struct Move {
     /// Alternatives, instead of one expectation. The first that fits is taken.
     #[serde(rename = "outcome")]
     alternatives: Vec<Outcome>,
-    /// Marks a refusal: a fault in these rules that shows only after this move is this move's.
+    /// A fault in these rules that shows only after this move, say a refusal, is this move's.
     #[schemars(extend("x-kind" = "rule"))]
     pub proved_by: Vec<String>,
     /// False keeps it out of exploration, so that only scenarios play it.
@@ -76,6 +76,14 @@ pub struct Move {
 }
 
 impl Move {
+    /// A start that demands nothing leaves the greeting to the student, whatever words it uses.
+    pub(super) fn complete_as_the_start(&mut self) {
+        if self.expect.is_empty() && self.allow.is_empty() && self.alternatives.is_empty() {
+            self.allow.0.push(ANYTHING.to_owned());
+        }
+        self.complete();
+    }
+
     pub(super) fn complete(&mut self) {
         use std::mem::take;
         self.own = Outcome {

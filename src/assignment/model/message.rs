@@ -82,7 +82,7 @@ impl Message {
     }
 }
 
-/// The same words in any letter case and spacing, where each `{{ name }}` stands for a value.
+/// The same whole words in any letter case and spacing, where each `{{ name }}` stands for a value.
 fn pattern_for(shows: &Template) -> Option<Pattern> {
     let literal = |text: &str| {
         let letters = text.chars().filter(|letter| !letter.is_whitespace());
@@ -91,7 +91,13 @@ fn pattern_for(shows: &Template) -> Option<Pattern> {
             .collect::<String>()
     };
     let mut pieces = shows.source().split("{{");
-    let mut pattern = format!("(?i){}", literal(pieces.next()?));
+    // `Correct` must not be found in `Incorrect`. Korean words take endings, so they have no edge.
+    let edge = |letter: Option<char>| {
+        if letter.is_some_and(|letter| letter.is_ascii_alphabetic()) { r"(?-u:\b)" } else { "" }
+    };
+    let mut letters = shows.source().trim().chars();
+    let (before, after) = (edge(letters.clone().next()), edge(letters.next_back()));
+    let mut pattern = format!("(?i){before}{}", literal(pieces.next()?));
     for piece in pieces {
         let (name, rest) = piece.split_once("}}")?;
         let name = name.trim();
@@ -100,6 +106,7 @@ fn pattern_for(shows: &Template) -> Option<Pattern> {
         }
         pattern += &format!(r"(?<{name}>-?[0-9]+(?:[.,][0-9]+)*|\S+) *{}", literal(rest));
     }
+    pattern += after;
     (!shows.source().contains("{%") && !shows.source().trim().is_empty()).then(|| pattern.into())
 }
 

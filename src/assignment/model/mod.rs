@@ -74,7 +74,7 @@ pub const FIRST_STATE: &str = "start";
 impl Spec {
     /// Fills in what is implied, and gives each step that is written in place a move of its own.
     pub(super) fn complete(&mut self) {
-        self.start.complete();
+        self.start.complete_as_the_start();
         if self.start.own.rule.is_none() {
             let required =
                 self.rules.iter().find(|(_, rule)| rule.kind == Kind::Required && !rule.drop);

@@ -46,27 +46,25 @@ pub fn excuse<'a>(
     let leaders_of = |index: usize| {
         assignment.rules.get(&evidence.findings[index].rule).map_or(&[][..], |rule| &rule.follows)
     };
-    let call_for = |leader: &String, input: &Variables| -> Option<Call<'a>> {
-        let (name, function) =
-            assignment.functions.iter().find(|(_, function)| function.rule == *leader)?;
-        called
-            .tallies
-            .get(name.as_str())?
-            .failures
-            .iter()
-            .find(|failure| !failure.is_only_the_type())?;
-        let on_input = function.on_input.as_ref().filter(|on_input| on_input.can_run(input))?;
-        let call = Call {
-            function: name,
-            arguments: on_input.items(input).ok()?.map(|value| to_json(&value)).collect(),
-            feed: None,
+    let call_for =
+        |leader: &String, input: &Variables| -> Option<Call<'a>> {
+            let (name, function) =
+                assignment.functions.iter().find(|(_, function)| function.rule == *leader)?;
+            called.tallies.get(name.as_str())?.failures.iter().find(|failure| {
+                !failure.is_only_the_type() && failure.fault != CallFault::Missing
+            })?;
+            let on_input = function.on_input.as_ref().filter(|on_input| on_input.can_run(input))?;
+            let call = Call {
+                function: name,
+                arguments: on_input.items(input).ok()?.map(|value| to_json(&value)).collect(),
+                feed: None,
+            };
+            function
+                .given
+                .as_ref()
+                .is_none_or(|given| given.holds(&variables_of(function, &call)).unwrap_or(false))
+                .then_some(call)
         };
-        function
-            .given
-            .as_ref()
-            .is_none_or(|given| given.holds(&variables_of(function, &call)).unwrap_or(false))
-            .then_some(call)
-    };
     let key = |call: &Call<'a>| (call.function, Json::from(call.arguments.clone()).to_string());
 
     let (mut failing, mut wanted, mut asked) = (HashSet::new(), Vec::new(), HashSet::new());
