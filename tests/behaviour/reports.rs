@@ -23,7 +23,8 @@ fn masked(text: &str) -> String {
 fn every_format_is_written_in_one_run() {
     needs!("python3");
     let desk = greeting("print('Name?', end=' ')\nprint('Hello,', input().upper())");
-    desk.homeplate(&format!("check lab -a task {ALL_FILES}"))
+    // With more jobs, the count of runs depends on which lane is first.
+    desk.homeplate(&format!("check lab -a task --jobs 1 {ALL_FILES}"))
         .assert()
         .code(1)
         .stdout(contains("Score 0/2"));

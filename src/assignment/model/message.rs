@@ -73,6 +73,13 @@ impl Message {
         self.implied.get_or_init(|| self.shows.as_ref().and_then(pattern_for)).as_slice()
     }
 
+    pub(super) fn complete(&mut self) {
+        if self.means.is_empty() && !self.also_means.is_empty() {
+            self.means.0.extend(self.shows.as_ref().and_then(pattern_for));
+        }
+        self.means.0.splice(0..0, self.also_means.0.drain(..));
+    }
+
     pub fn value_names(&self) -> Vec<&str> {
         let patterns = self.patterns().iter().chain(self.might_mean.iter());
         let mut names: Vec<&str> = patterns.flat_map(Pattern::group_names).collect();

@@ -105,9 +105,7 @@ impl Spec {
                 refusals.iter().filter(|(from, rule)| **from == *step.from && rule != step.rule());
             step.proved_by.extend(beside.map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
         }
-        for message in self.messages.values_mut() {
-            message.means.0.splice(0..0, message.also_means.0.drain(..));
-        }
+        self.messages.values_mut().for_each(Message::complete);
     }
 
     pub fn first_values(&self) -> Variables {
