@@ -60,21 +60,15 @@ pub struct Message {
     /// Says why its values are wrong, from `wanted` and `got`.
     #[schemars(extend("x-kind" = "template"))]
     pub explain: Option<Text>,
-    /// `means`, made from `shows` where none was written.
-    #[serde(skip)]
-    implied: std::sync::OnceLock<Option<Pattern>>,
 }
 
 impl Message {
     pub fn patterns(&self) -> &[Pattern] {
-        if !self.means.is_empty() {
-            return &self.means;
-        }
-        self.implied.get_or_init(|| self.shows.as_ref().and_then(pattern_for)).as_slice()
+        &self.means
     }
 
     pub(super) fn complete(&mut self) {
-        if self.means.is_empty() && !self.also_means.is_empty() {
+        if self.means.is_empty() {
             self.means.0.extend(self.shows.as_ref().and_then(pattern_for));
         }
         self.means.0.splice(0..0, self.also_means.0.drain(..));
