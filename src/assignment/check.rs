@@ -74,9 +74,7 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
                 "a message needs `means`, or a `shows` with nothing but {{ names }} in it".into(),
             );
         }
-        if message.means.is_empty()
-            && message.patterns().iter().any(|implied| implied.regex().is_none())
-        {
+        if message.is_implied && message.means.last().is_some_and(|last| last.regex().is_none()) {
             problem(
                 &["message", name, "shows"],
                 "this cannot serve as a pattern: give `means` too".into(),

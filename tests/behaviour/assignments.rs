@@ -163,3 +163,11 @@ fn braces_round_a_bare_expression_are_named_as_the_mistake() {
     let desk = Desk::with(&[("task/assignment.toml", task)]);
     desk.homeplate("rules -a task").assert().code(2).stderr(contains("leave out the {{ }}"));
 }
+
+#[test]
+fn a_wording_that_makes_no_pattern_is_refused() {
+    let task = "rule.a = {}\nmessage.twin.shows = '{{ n }} and {{ n }}'\n\
+        move.a = { rule = 'a', send = '1', expect = 'twin' }";
+    let desk = Desk::with(&[("task/assignment.toml", task)]);
+    desk.homeplate("rules -a task").assert().code(2).stderr(contains("cannot serve as a pattern"));
+}

@@ -60,6 +60,9 @@ pub struct Message {
     /// Says why its values are wrong, from `wanted` and `got`.
     #[schemars(extend("x-kind" = "template"))]
     pub explain: Option<Text>,
+    /// The last of `means` was made from `shows`.
+    #[serde(skip)]
+    pub is_implied: bool,
 }
 
 impl Message {
@@ -70,6 +73,7 @@ impl Message {
     pub(super) fn complete(&mut self) {
         if self.means.is_empty() {
             self.means.0.extend(self.shows.as_ref().and_then(pattern_for));
+            self.is_implied = !self.means.is_empty();
         }
         self.means.0.splice(0..0, self.also_means.0.drain(..));
     }
