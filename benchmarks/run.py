@@ -140,11 +140,13 @@ def kotlin() -> None:
     print(f"a Kotlin build: {ours:.1f} s; plain kotlinc: {plain:.1f} s, {plain / ours:.1f} times")
 
 
-def grade(students: int) -> tuple[float, float, float]:
+def grade(students: int, name: str, program: bytes) -> tuple[float, float, float]:
     """Seconds for a first run and for an unchanged one, and the first run's megabytes."""
     for number in range(students):
         Path(f"class-{students}/{number}").mkdir(parents=True)
-        Path(f"class-{students}/{number}/baseball_game.py").write_text(f"{RIGHT}# {number}\n")
+        copy = Path(f"class-{students}/{number}/{name}")
+        copy.write_bytes(program + f"# {number}\n".encode())
+        copy.chmod(0o755)
     command = [HOMEPLATE, "grade", f"class-{students}", "--out", f"results-{students}"]
     began = time.perf_counter()
     peak = peak_megabytes(command)
@@ -152,17 +154,19 @@ def grade(students: int) -> tuple[float, float, float]:
     return first, timed(command, f"{students} pass")(), peak
 
 
-def whole_class() -> float:
+def whole_class() -> None:
     single = medians(5, check())[0]
-    first, again, peak = grade(300)
+    first, again, peak = grade(300, "baseball_game.py", RIGHT.encode())
     print(f"300 submissions: {first:.0f} s, {first / 300 / single:.2f} checks each, {peak:.0f} MB")
-    print(f"the same, unchanged: {again:.2f} s, {first / again:.0f} times faster", flush=True)
-    return first
+    print(f"the same, unchanged: {again:.2f} s, {first / again:.0f} times faster")
 
 
 def large() -> None:
-    small = whole_class()
-    first, _, peak = grade(3000)
+    """With the reference game, which starts quickly, so that the grader's own growth shows."""
+    game = (ROOT / "target/release/baseball").read_bytes()
+    small, _, _ = grade(300, "baseball", game)
+    print(f"300 submissions: {small:.0f} s", flush=True)
+    first, _, peak = grade(3000, "baseball", game)
     print(f"3,000 submissions: {first:.0f} s, {first / small:.1f} times 300, {peak:.0f} MB")
 
 
