@@ -68,7 +68,7 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
         }
     }
     for (name, message) in &spec.messages {
-        if message.patterns().is_empty() && message.might_mean.is_empty() {
+        if message.means.is_empty() && message.might_mean.is_empty() {
             problem(
                 &["message", name],
                 "a message needs `means`, or a `shows` with nothing but {{ names }} in it".into(),

@@ -63,7 +63,7 @@ impl Reading {
     pub fn of(text: &str, messages: &IndexMap<String, Message>, familiar: &Familiar) -> Self {
         let mut reading = Self { text: text.to_owned(), said: Vec::new() };
         for (name, message) in messages {
-            let mut found = reading.find(message, message.patterns(), messages, familiar);
+            let mut found = reading.find(message, &message.means, messages, familiar);
             if found.is_empty() {
                 found = reading.find(message, &message.might_mean, messages, familiar);
                 found.iter_mut().for_each(|occurrence| occurrence.weak = true);

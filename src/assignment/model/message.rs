@@ -66,10 +66,6 @@ pub struct Message {
 }
 
 impl Message {
-    pub fn patterns(&self) -> &[Pattern] {
-        &self.means
-    }
-
     pub(super) fn complete(&mut self) {
         if self.means.is_empty() {
             self.means.0.extend(self.shows.as_ref().and_then(pattern_for));
@@ -79,7 +75,7 @@ impl Message {
     }
 
     pub fn value_names(&self) -> Vec<&str> {
-        let patterns = self.patterns().iter().chain(self.might_mean.iter());
+        let patterns = self.means.iter().chain(self.might_mean.iter());
         let mut names: Vec<&str> = patterns.flat_map(Pattern::group_names).collect();
         names.sort_unstable();
         names.dedup();

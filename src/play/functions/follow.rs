@@ -24,13 +24,7 @@ pub fn excuse<'a>(
         let function =
             of_functions.iter().find(|(at, _)| *at == index).map(|(_, name)| &called.tallies[name]);
         let inputs = match function {
-            Some(tally)
-                if tally.failures.iter().any(|failure| {
-                    failure.is_only_the_type() || failure.fault == CallFault::Missing
-                }) =>
-            {
-                continue;
-            }
+            Some(tally) if tally.failures.iter().any(stands_alone) => continue,
             Some(tally) => (tally.failures.iter())
                 .map(|failure| {
                     let first =
@@ -46,25 +40,27 @@ pub fn excuse<'a>(
     let leaders_of = |index: usize| {
         assignment.rules.get(&evidence.findings[index].rule).map_or(&[][..], |rule| &rule.follows)
     };
-    let call_for =
-        |leader: &String, input: &Variables| -> Option<Call<'a>> {
-            let (name, function) =
-                assignment.functions.iter().find(|(_, function)| function.rule == *leader)?;
-            called.tallies.get(name.as_str())?.failures.iter().find(|failure| {
-                !failure.is_only_the_type() && failure.fault != CallFault::Missing
-            })?;
-            let on_input = function.on_input.as_ref().filter(|on_input| on_input.can_run(input))?;
-            let call = Call {
-                function: name,
-                arguments: on_input.items(input).ok()?.map(|value| to_json(&value)).collect(),
-                feed: None,
-            };
-            function
-                .given
-                .as_ref()
-                .is_none_or(|given| given.holds(&variables_of(function, &call)).unwrap_or(false))
-                .then_some(call)
+    let call_for = |leader: &String, input: &Variables| -> Option<Call<'a>> {
+        let (name, function) =
+            assignment.functions.iter().find(|(_, function)| function.rule == *leader)?;
+        called
+            .tallies
+            .get(name.as_str())?
+            .failures
+            .iter()
+            .find(|failure| !stands_alone(failure))?;
+        let on_input = function.on_input.as_ref().filter(|on_input| on_input.can_run(input))?;
+        let call = Call {
+            function: name,
+            arguments: on_input.items(input).ok()?.map(|value| to_json(&value)).collect(),
+            feed: None,
         };
+        function
+            .given
+            .as_ref()
+            .is_none_or(|given| given.holds(&variables_of(function, &call)).unwrap_or(false))
+            .then_some(call)
+    };
     let key = |call: &Call<'a>| (call.function, Json::from(call.arguments.clone()).to_string());
 
     let (mut failing, mut wanted, mut asked) = (HashSet::new(), Vec::new(), HashSet::new());
@@ -121,4 +117,9 @@ pub fn excuse<'a>(
         evidence.findings[index].excused_by = leader;
     }
     Ok(())
+}
+
+/// A wrong type or a missing function is a mistake of its own: it neither excuses nor is excused.
+fn stands_alone(failure: &Failure) -> bool {
+    failure.is_only_the_type() || failure.fault == CallFault::Missing
 }
