@@ -6,6 +6,7 @@
 mod blame;
 mod board;
 mod calibrate;
+mod crash;
 mod draws;
 mod explore;
 mod finding;

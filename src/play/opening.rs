@@ -7,7 +7,7 @@ use super::player::{Player, Table};
 use super::turn::Turn;
 use super::{Finding, Reason, Stage, Typed, Unclear};
 use crate::error::Result;
-use crate::process::{Ending, Limit, Program};
+use crate::process::{Ending, Limit, Program, Progress};
 use crate::reply::Fault;
 use crate::submission::Workspace;
 
@@ -93,7 +93,7 @@ fn holds_output_back(stage: &Stage, ledger: &Ledger) -> Result<bool> {
     let mut program =
         Program::start(&runnable.launch(&runnable.command, &workspace, limits), &stage.patience)?;
     program.end_input()?;
-    let held_back = !program.listen(None, &|_| false)?.bytes.is_empty();
+    let held_back = !program.listen(None, &|_| Progress::Lacking)?.bytes.is_empty();
     if held_back {
         let finding = Finding::new(stage.assignment.start_rule(), Reason::OutputHeldBack);
         ledger.open().add(Finding { unclear: Some(Unclear::default()), blocks: true, ..finding });

@@ -9,12 +9,12 @@ use minijinja::Value;
 
 use super::said::Said;
 use super::turn::{self, Turn};
-use super::{Exchange, Stage, Typed};
+use super::{Exchange, Stage, Typed, crash};
 use crate::assignment::model::{Aside, FIRST_STATE, Move};
 use crate::assignment::{ScriptError, Variables};
 use crate::error::Result;
-use crate::process::{Ending, Limit, Program};
-use crate::reply::{Crash, Familiar, Fault, Screen};
+use crate::process::{Ending, Program, Progress};
+use crate::reply::{Familiar, Fault, Screen};
 use crate::submission::Workspace;
 
 const MOST_ASIDES_IN_A_TURN: usize = 6;
@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
         let mut turn = self.evaluate(step, &reply).map_err(|error| assignment.blame(error))?;
         for charge in &mut turn.charges {
             if let Fault::Stopped { ending, crash } = &mut charge.fault {
-                self.explain_crash(&reply.screen.text, ending, crash);
+                crash::explain(self.stage, &reply.screen.text, ending, crash);
             }
         }
         self.variables = std::mem::take(&mut turn.variables_after);
@@ -189,18 +189,23 @@ impl<'a> Session<'a> {
             Typed::EndOfInput => program.end_input()?,
             Typed::Start => {}
         }
-        let is_complete = |bytes: &[u8]| {
+        let progress = |bytes: &[u8]| {
             let (latest, mut screen) = (Screen::of(bytes), so_far.screen.clone());
             screen.append(&latest);
-            !is_last
+            let is_complete = !is_last
                 || self
                     .aside(name, &screen.text, &latest.text, &[])
                     .is_ok_and(|aside| aside.is_some())
                 || self
                     .evaluate(step, &Reply { screen, ending: None })
-                    .is_ok_and(|turn| !turn.awaits_more())
+                    .is_ok_and(|turn| !turn.awaits_more());
+            match is_complete {
+                false => Progress::Lacking,
+                true if crash::is_announced(self.stage, &latest.text) => Progress::MayHaveCrashed,
+                true => Progress::Complete,
+            }
         };
-        let heard = program.listen(self.cpu_seconds.or(step.cpu_seconds), &is_complete)?;
+        let heard = program.listen(self.cpu_seconds.or(step.cpu_seconds), &progress)?;
         let mut screen = Screen::of(&without_middle(heard.bytes));
         if let Typed::Line(line) = &typed
             && screen.text.trim_start().starts_with(line.trim())
@@ -306,33 +311,6 @@ impl<'a> Session<'a> {
             return Ok(Some((name, answer.unwrap_or_default())));
         }
         Ok(None)
-    }
-
-    fn explain_crash(&self, text: &str, ending: &mut Ending, crash: &mut Crash) {
-        let Stage { assignment, runnable, .. } = *self.stage;
-        if matches!(ending, Ending::Exceeded(_)) {
-            return;
-        }
-        // A command or a script may be in any language.
-        let own = assignment.toolchains.get(&runnable.language);
-        for toolchain in
-            own.map_or_else(|| assignment.toolchains.values().collect(), |own| vec![own])
-        {
-            if toolchain.out_of_memory.as_ref().is_some_and(|pattern| pattern.is_match(text)) {
-                *ending = Ending::Exceeded(Limit::Memory(assignment.limits.memory_mb));
-            }
-            let line = toolchain
-                .crash_line
-                .as_ref()
-                .and_then(|pattern| pattern.regex()?.find_iter(text).last());
-            crash.line = crash.line.take().or(line.map(|found| found.as_str().replace('\n', " ")));
-            let place = toolchain.crash_place.as_ref().and_then(|pattern| {
-                let groups = pattern.regex()?.captures(text)?;
-                let file = groups.name("file")?.as_str().rsplit(['/', '\\']).next()?;
-                Some((file.to_owned(), groups.name("line")?.as_str().parse().ok()?))
-            });
-            crash.place = crash.place.take().or(place);
-        }
     }
 }
 

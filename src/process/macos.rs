@@ -95,6 +95,11 @@ impl Watcher {
         self.0.usage()
     }
 
+    /// A process that has ended has no task, even before it is reaped.
+    pub fn is_alive(&self) -> bool {
+        task_info(self.0.group).is_some()
+    }
+
     pub fn observe(&mut self, _silent: bool, _overdue: bool) -> Observed {
         Observed::Unknown
     }

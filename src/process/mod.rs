@@ -32,7 +32,7 @@ use std::time::Duration;
 
 pub use launch::{Access, Ending, Launch, Limit, Limits};
 pub use os::{protections, run_supervisor};
-pub use patience::{Patience, Waiting};
+pub use patience::{Patience, Progress, Waiting};
 pub use program::Program;
 
 pub const SUPERVISOR_ROLE: &str = "__supervisor";

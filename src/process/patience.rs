@@ -14,6 +14,8 @@ use super::Limits;
 
 const AFTER_A_KNOWN_PROMPT: Duration = Duration::from_millis(3);
 const AFTER_THE_EXPECTED: Duration = Duration::from_millis(150);
+/// A runtime can sleep between its stack trace and its end: the JVM for a third of a second.
+const AFTER_A_CRASH_LINE: Duration = Duration::from_secs(1);
 const BEFORE_A_FAULT_AT_A_PROMPT: Duration = Duration::from_secs(1);
 const BEFORE_A_FAULT: Duration = Duration::from_secs(3);
 const SHORTEST_LIMIT: Duration = Duration::from_secs(1);
@@ -26,6 +28,16 @@ pub enum Waiting {
     Exact,
     /// The expected messages, then a quiet period.
     Fallback,
+}
+
+/// How a reply stands so far.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Lacking,
+    /// It holds all that was expected.
+    Complete,
+    /// So does this one, but also a line such as a crash prints.
+    MayHaveCrashed,
 }
 
 pub struct Patience {
@@ -93,7 +105,7 @@ impl Patience {
     pub(super) fn quiet_needed(&self, pause: &Pause) -> Option<Duration> {
         let learned = self.learned();
         let at_a_prompt = learned.prompts.contains(&prompt_of(pause.reply));
-        Some(match (pause.complete, at_a_prompt) {
+        Some(match (pause.progress != Progress::Lacking, at_a_prompt) {
             _ if pause.timer_pending && !learned.keeps_a_timer => BEFORE_A_FAULT,
             (false, _) if pause.is_a_silent_start() => return None,
             // A slow start looks the same as one that prints nothing, until the time is nearly up.
@@ -106,6 +118,7 @@ impl Patience {
                     AFTER_THE_EXPECTED
                 }
             }
+            (true, false) if pause.progress == Progress::MayHaveCrashed => AFTER_A_CRASH_LINE,
             (true, false) => AFTER_THE_EXPECTED,
             (false, true) => BEFORE_A_FAULT_AT_A_PROMPT,
             (false, false) if pause.starting => BEFORE_A_FAULT * 2,
@@ -117,7 +130,7 @@ impl Patience {
         let mut learned = self.learned();
         learned.keeps_a_timer |= pause.timer_pending;
         learned.starts_silently |= pause.is_a_silent_start();
-        if !pause.complete {
+        if pause.progress == Progress::Lacking {
             learned.confirmed.insert(without_digits(pause.reply));
         }
         let prompt = prompt_of(pause.reply);
@@ -130,8 +143,7 @@ impl Patience {
 /// A moment at which the program has gone quiet.
 pub(super) struct Pause<'a> {
     pub reply: &'a [u8],
-    /// The reply already holds all that was expected.
-    pub complete: bool,
+    pub progress: Progress,
     pub timer_pending: bool,
     pub starting: bool,
     /// The longest wait for this reply.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::patience::Pause;
-use super::{Ending, Launch, Limit, Limits, Observed, Patience, Waiting, os};
+use super::{Ending, Launch, Limit, Limits, Observed, Patience, Progress, Waiting, os};
 use crate::error::{Context, Result};
 
 /// A program that has just printed is usually microseconds from its next read.
@@ -15,8 +15,8 @@ const METER_EVERY: Duration = Duration::from_millis(40);
 /// How far the wall limit stretches for a program that is ready to run but gets no processor.
 const STARVED_STRETCH: u32 = 10;
 
-/// Whether the bytes so far hold all that is expected.
-type IsComplete<'a> = &'a dyn Fn(&[u8]) -> bool;
+/// Tells how the bytes so far stand against what is expected.
+type Assess<'a> = &'a dyn Fn(&[u8]) -> Progress;
 
 pub struct Heard {
     pub bytes: Vec<u8>,
@@ -58,11 +58,11 @@ impl<'a> Program<'a> {
         self.child.is_raw()
     }
 
-    /// Collects one reply. `is_complete` is asked only where a wait cannot be observed.
-    pub fn listen(&mut self, cpu_seconds: Option<f64>, is_complete: IsComplete) -> Result<Heard> {
+    /// Collects one reply. `assess` is asked only where a wait cannot be observed.
+    pub fn listen(&mut self, cpu_seconds: Option<f64>, assess: Assess) -> Result<Heard> {
         let cpu_seconds = cpu_seconds.unwrap_or(self.limits.cpu_seconds);
         let began = Instant::now();
-        let heard = self.hear(Limits { cpu_seconds, ..self.limits }, Some(is_complete))?;
+        let heard = self.hear(Limits { cpu_seconds, ..self.limits }, Some(assess))?;
         match heard.ending {
             Some(ending) if ending.is_timeout() => self.patience.note_timeout(),
             _ => self.patience.note_reply(began.elapsed(), self.starting),
@@ -71,11 +71,11 @@ impl<'a> Program<'a> {
         Ok(heard)
     }
 
-    fn hear(&mut self, limits: Limits, is_complete: Option<IsComplete>) -> Result<Heard> {
+    fn hear(&mut self, limits: Limits, assess: Option<Assess>) -> Result<Heard> {
         let most_bytes = limits.output_kb as usize * 1024;
         let mut clock = Clock::new();
         let mut bytes = Vec::new();
-        let mut complete = None;
+        let mut progress = None;
         let mut looks = 0;
         let mut nap = if self.starting { LONGEST_NAP } else { FIRST_NAP * 10 };
         let ending = loop {
@@ -89,9 +89,9 @@ impl<'a> Program<'a> {
             }
             if bytes.len() > known {
                 clock.quiet_since = Instant::now();
-                (complete, looks) = (None, 0);
+                (progress, looks) = (None, 0);
             }
-            if let Some(is_complete) = is_complete {
+            if let Some(assess) = assess {
                 let observed = match self.patience.waiting {
                     Waiting::Exact => self.child.observe(bytes.is_empty(), looks > EAGER_LOOKS),
                     Waiting::Fallback => Observed::Unknown,
@@ -103,7 +103,7 @@ impl<'a> Program<'a> {
                 if observed != Observed::Busy {
                     let pause = Pause {
                         reply: &bytes,
-                        complete: *complete.get_or_insert_with(|| is_complete(&bytes)),
+                        progress: *progress.get_or_insert_with(|| assess(&bytes)),
                         timer_pending: observed == Observed::Listening,
                         starting: self.starting,
                         limit: Duration::from_secs_f64(limits.seconds),
@@ -114,7 +114,7 @@ impl<'a> Program<'a> {
                         if bytes.len() == known {
                             break None;
                         }
-                        (complete, clock.quiet_since) = (None, Instant::now());
+                        (progress, clock.quiet_since) = (None, Instant::now());
                     }
                     looks = looks.max(EAGER_LOOKS);
                 }
@@ -123,7 +123,7 @@ impl<'a> Program<'a> {
                 break Some(Ending::Exceeded(limit));
             }
             looks += 1;
-            nap = if looks <= EAGER_LOOKS && !bytes.is_empty() && is_complete.is_some() {
+            nap = if looks <= EAGER_LOOKS && !bytes.is_empty() && assess.is_some() {
                 std::thread::yield_now();
                 Duration::ZERO
             } else {
@@ -137,12 +137,16 @@ impl<'a> Program<'a> {
     }
 
     fn has_been_quiet(&mut self, pause: &Pause, clock: &mut Clock) -> bool {
+        if self.child.has_unread_input() {
+            clock.quiet_since = Instant::now();
+            return false;
+        }
         let Some(needed) = self.patience.quiet_needed(pause) else { return false };
         if clock.quiet_since.elapsed() < needed {
             return false;
         }
-        // Silence proves nothing about a program that is still computing or waits for a core.
-        if !pause.timer_pending && self.child.usage().running {
+        // Silence proves nothing about a program that computes, waits for a core, or has ended.
+        if !pause.timer_pending && !self.child.is_idle() {
             return false;
         }
         self.patience.note_quiet(pause);

@@ -160,11 +160,19 @@ impl Child {
 
     pub fn observe(&mut self, silent: bool, overdue: bool) -> Observed {
         // Polling makes the kernel finish handing over the typed line, so it must come first.
+        if self.has_unread_input() { Observed::Busy } else { self.watcher.observe(silent, overdue) }
+    }
+
+    pub fn has_unread_input(&self) -> bool {
         let mut typed = [PollFd::new(&self.slave, PollFlags::IN)];
-        match poll(&mut typed, Some(&Timespec::default())) {
-            Ok(0) => self.watcher.observe(silent, overdue),
-            _ => Observed::Busy,
-        }
+        poll(&mut typed, Some(&Timespec::default())).is_err()
+            || typed[0].revents().contains(PollFlags::IN)
+    }
+
+    /// Whether the program lives and does nothing. The news of its end comes only later.
+    pub fn is_idle(&mut self) -> bool {
+        // Work can pass from one process to another behind a single look, as when a child ends.
+        (0..2).all(|_| !self.watcher.usage().running && self.watcher.is_alive())
     }
 
     pub fn usage(&mut self) -> Usage {

@@ -142,6 +142,16 @@ impl Child {
         Observed::Unknown
     }
 
+    /// A look into the pipe would block behind the program's own read of it.
+    pub fn has_unread_input(&self) -> bool {
+        false
+    }
+
+    /// Whether the program lives and does nothing.
+    pub fn is_idle(&mut self) -> bool {
+        !self.usage().running && matches!(self.process.try_wait(), Ok(None))
+    }
+
     pub fn usage(&mut self) -> Usage {
         let counts: job::JOBOBJECT_BASIC_ACCOUNTING_INFORMATION =
             self.query(job::JobObjectBasicAccountingInformation);

@@ -8,6 +8,7 @@ mod class;
 mod containment;
 #[cfg(unix)]
 mod documentation;
+mod fallback;
 mod functions;
 mod gradebooks;
 mod hidden_secret;

@@ -92,21 +92,3 @@ fn a_slow_start_is_no_mistake() {
         .check("--rule closing")
         .passes();
 }
-
-#[test]
-fn the_fallback_way_of_waiting_passes_a_program_that_starts_without_a_word() {
-    needs!("python3");
-    Desk::with(&[("task/assignment.toml", GREETING), ("lab/hi.py", GREETER)])
-        .check("lab -a task --fallback-wait")
-        .passes();
-}
-
-#[test]
-fn the_fallback_way_of_waiting_finds_a_fault_too() {
-    needs!("python3");
-    let desk = Desk::with(&[(
-        "baseball_game.py",
-        &edited(PYTHON, &[("if is_no(answer):", "if answer == 'n':")]),
-    )]);
-    desk.check("--fallback-wait").fails_only(&["replay-no"]);
-}

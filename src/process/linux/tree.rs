@@ -5,12 +5,18 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
+use rustix::process::{Pid, test_kill_process};
+
 use crate::process::Usage;
+
+/// The kernel's `PF_EXITING`, which a task has from the moment that it begins to end.
+const EXITING: u64 = 4;
 
 /// The fields of /proc/PID/stat that are used here.
 pub struct Stat {
     pub state: char,
     parent: i32,
+    flags: u64,
     ticks: u64,
     threads: u64,
     pages: u64,
@@ -28,6 +34,7 @@ impl Stat {
         Some(Self {
             state: fields.first()?.chars().next()?,
             parent: number(1)? as i32,
+            flags: number(6)?,
             ticks: (11..=14).filter_map(number).sum(),
             threads: number(17)?,
             pages: number(21)?,
@@ -36,6 +43,11 @@ impl Stat {
 
     fn is_running(&self) -> bool {
         matches!(self.state, 'R' | 'D')
+    }
+
+    /// A process outlives its first thread as long as it has others.
+    fn is_ending(&self) -> bool {
+        (self.flags & EXITING != 0 || matches!(self.state, 'Z' | 'X')) && self.threads <= 1
     }
 }
 
@@ -88,6 +100,14 @@ impl Tree {
         }
         usage.cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
         usage
+    }
+
+    pub fn root_is_alive(&self) -> bool {
+        match Stat::read(&format!("/proc/{}", self.root)) {
+            Some(stat) => !stat.is_ending(),
+            // Where /proc is missing or hides it, the process can still be asked for.
+            None => Pid::from_raw(self.root).is_some_and(|root| test_kill_process(root).is_ok()),
+        }
     }
 
     /// A process's own state is only that of its first thread.

@@ -55,6 +55,10 @@ impl Watcher {
         Usage { running: usage.running || (threaded && self.tree.has_a_running_thread()), ..usage }
     }
 
+    pub fn is_alive(&self) -> bool {
+        self.tree.root_is_alive()
+    }
+
     /// `silent`: nothing has been printed this turn. `overdue`: the quick looks have not helped.
     pub fn observe(&mut self, silent: bool, overdue: bool) -> Observed {
         if let Some(speaker) = &self.speaker {
