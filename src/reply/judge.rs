@@ -73,7 +73,9 @@ impl<'a> Expectation<'a> {
 
     fn is_met_by(&self, occurrence: &Occurrence) -> bool {
         self.values.iter().all(|(name, wanted)| {
-            occurrence.values.get(*name).is_some_and(|got| same_value(got, wanted))
+            occurrence.values.get(*name).is_some_and(|got| {
+                same_value(got, wanted) || (self.message.is_implied && ends_a_sentence(got, wanted))
+            })
         })
     }
 }
@@ -90,6 +92,14 @@ pub fn shown_with<'v>(
 fn same_value(got: &str, wanted: &str) -> bool {
     let number = |text: &str| text.trim().parse::<i128>().ok();
     got.trim() == wanted.trim() || number(got).is_some_and(|got| Some(got) == number(wanted))
+}
+
+/// A word in `shows` reaches to the next space, so it takes in a full stop after it.
+fn ends_a_sentence(got: &str, wanted: &str) -> bool {
+    !wanted.is_empty()
+        && got
+            .strip_prefix(wanted)
+            .is_some_and(|rest| rest.chars().all(|mark| ".!~".contains(mark)))
 }
 
 pub fn judge<'a>(

@@ -171,3 +171,20 @@ fn a_wording_that_makes_no_pattern_is_refused() {
     let desk = Desk::with(&[("task/assignment.toml", task)]);
     desk.homeplate("rules -a task").assert().code(2).stderr(contains("cannot serve as a pattern"));
 }
+
+#[test]
+fn a_value_in_shows_may_close_a_sentence_but_not_differ() {
+    needs!("python3");
+    let check = |assignment: &str, after: &str| {
+        let program = format!("print('Hello, ' + input() + '{after}')");
+        Desk::with(&[("task/assignment.toml", assignment), ("lab/hi.py", &program)])
+            .check("lab -a task")
+    };
+    check(GREETING, "!").passes();
+    check(GREETING, "s!").fails_only(&["greets"]);
+    let exact = edited(
+        GREETING,
+        &[("exploration", "message.greeting.means = 'Hello, (?<name>.+)'\nexploration")],
+    );
+    check(&exact, "!").fails_only(&["greets"]);
+}
