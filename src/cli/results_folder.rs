@@ -89,6 +89,10 @@ impl ResultsFolder {
                 "Unclear, so a person must look",
                 ids(|graded| graded.grade().is_none() && graded.error.is_none()),
             ),
+            (
+                "No program in an accepted language, so no points",
+                ids(|graded| graded.grade().is_some() && graded.report.language.is_none()),
+            ),
             ("Not on the roster", ids(|graded| graded.unlisted)),
             ("Handed in nothing", results.absent.iter().map(|absent| absent.id.as_str()).collect()),
         ];

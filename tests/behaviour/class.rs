@@ -52,6 +52,13 @@ fn a_plain_folder_may_hold_folders_files_and_students_own_zips() {
 }
 
 #[test]
+fn the_summary_names_those_that_hold_no_program() {
+    needs!("python3");
+    let desk = classroom(&[("class/1/hi.py", WRONG), ("class/2/report.pdf", b"%PDF-1.7")]);
+    grade(&desk, "class").success().stdout(contains("accepted language, so no points (1): 2\n"));
+}
+
+#[test]
 fn a_canvas_zip_is_grouped_by_user_with_suffixes_undone_and_lateness_kept() {
     needs!("python3");
     let download = zip(&[
