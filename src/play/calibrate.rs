@@ -233,21 +233,21 @@ impl<'a, 'b> Pupil<'a, 'b> {
         let mut dice = Dice::new(stage.settings.seed, (1 << 40) + stream);
         // A lesson with nothing to try only listens, and a wrong turn does not end that.
         let only_listens = lesson.candidates.is_empty();
+        let mut is_met = lesson.needs.is_none();
         for index in lesson.steps.iter().filter_map(|name| assignment.moves.get_index_of(name)) {
             if progress == Progress::Played || only_listens {
                 progress = player.step(dice.step(&board, index))?;
             }
+            let Some(needs) = &lesson.needs else { continue };
+            let state = player.session.state.unwrap_or_default();
+            let variables = player.session.variables.clone().with("state", state);
+            is_met = needs.can_run(&variables)
+                && needs.holds(&variables).map_err(|error| assignment.blame(error))?;
+            // A further step may need a new process, in which the proof would be forgotten.
+            if is_met {
+                break;
+            }
         }
-        let variables = player
-            .session
-            .variables
-            .clone()
-            .with("state", player.session.state.unwrap_or_default());
-        let is_met = lesson
-            .needs
-            .as_ref()
-            .map_or(Ok(true), |needs| needs.holds(&variables))
-            .map_err(|error| assignment.blame(error))?;
         let played = (progress == Progress::Played && is_met) || only_listens;
         let trial = player.trial.take().unwrap_or_default();
         self.session = (played && trial.findings.is_empty()).then_some(player.session);

@@ -188,3 +188,24 @@ fn a_value_in_shows_may_close_a_sentence_but_not_differ() {
     );
     check(&exact, "!").fails_only(&["greets"]);
 }
+
+#[test]
+fn what_a_lesson_has_proved_is_not_lost_with_the_process() {
+    needs!("python3");
+    let assignment = r#"
+        rule.greets = { when = "is_polite" }
+        message.greeting.shows = "Hello, {{ name }}"
+        values.was_greeted = false
+        exploration.inputs = 0
+        move.ask = { rule = "greets", send = "sun", expect = "greeting", ends = true, set.was_greeted = "true" }
+        move.ask-again = { rule = "greets", send = "moon", expect = "greeting", ends = true }
+        [learn.manners]
+        try.is_polite = [true]
+        steps = ["ask", "ask-again"]
+        needs = "was_greeted"
+        otherwise.is_polite = false
+    "#;
+    let checked = Desk::with(&[("task/assignment.toml", assignment), ("lab/hi.py", GREETER)])
+        .check("lab -a task");
+    assert_eq!(checked.rule("greets")["status"], "pass");
+}

@@ -288,7 +288,7 @@ pub struct Lesson {
     pub candidates: IndexMap<String, Vec<serde_json::Value>>,
     #[schemars(extend("x-kind" = "move"))]
     pub steps: Vec<String>,
-    /// Must also hold after the steps.
+    /// Must also come to hold. The steps end as soon as it does.
     pub needs: Option<Expr>,
     /// How often a combination is tried while all that is wrong is a missing message.
     #[schemars(range(min = 1, max = 100))]
