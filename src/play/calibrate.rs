@@ -241,8 +241,7 @@ impl<'a, 'b> Pupil<'a, 'b> {
             let Some(needs) = &lesson.needs else { continue };
             let state = player.session.state.unwrap_or_default();
             let variables = player.session.variables.clone().with("state", state);
-            is_met = needs.can_run(&variables)
-                && needs.holds(&variables).map_err(|error| assignment.blame(error))?;
+            is_met = needs.holds(&variables).map_err(|error| assignment.blame(error))?;
             // A further step may need a new process, in which the proof would be forgotten.
             if is_met {
                 break;
