@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::assignment::model::ListedDraws;
 use crate::assignment::{Fill, ScriptError, Variables};
 use crate::error::Result;
-use crate::pin::{Draws, Pinning};
+use crate::pin::{Draws, Observed, Pinning};
 use crate::process::{Completeness, Ending};
 use crate::reply::Screen;
 
@@ -99,6 +99,10 @@ pub trait Console: Send {
     /// Whether the latest run has taken any of the latest list.
     fn has_drawn(&self) -> bool {
         false
+    }
+    /// What the kit has seen of the latest run.
+    fn observed(&self) -> Observed {
+        Observed::default()
     }
 }
 

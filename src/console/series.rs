@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use crate::error::Result;
-use crate::pin::Draws;
+use crate::pin::{Draws, Observed};
 use crate::step::Dice;
 
 #[derive(Clone, Copy, Default)]
@@ -89,5 +89,9 @@ impl Console for Seeded<'_> {
 
     fn has_drawn(&self) -> bool {
         self.console.has_drawn()
+    }
+
+    fn observed(&self) -> Observed {
+        self.console.observed()
     }
 }

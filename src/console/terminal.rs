@@ -8,14 +8,12 @@ use std::sync::Arc;
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use crate::disk::encoding::readable;
 use crate::error::{Context, Error, Result};
-use crate::pin::{Draws, Pinning, RunFile};
+use crate::pin::{Draws, Observed, Pinning, RunFile};
 use crate::process::{Completeness, Ending, Limits, Patience, Program, Waiting};
 use crate::reply::Screen;
 use crate::submission::{Runnable, Workspace};
 
-/// The end of a flood or of a stack trace is kept, and the middle dropped.
-const LONGEST_KEPT_REPLY: usize = 8 * 1024;
-const MOST_REMEMBERED_SCREENS: usize = 100;
+const MOST_REMEMBERED_BYTES: usize = 8 * 1024;
 
 pub struct Commands {
     pub usual: Vec<String>,
@@ -135,10 +133,10 @@ impl Console for Terminal<'_> {
         }
         let heard = program
             .listen(wait.rule, wait.cpu_seconds, &|bytes| (wait.assess)(&Screen::of(bytes)))?;
-        if self.screens.len() >= MOST_REMEMBERED_SCREENS {
+        if self.screens.keys().map(Vec::len).sum::<usize>() > MOST_REMEMBERED_BYTES {
             self.screens.clear();
         }
-        let known = self.screens.entry(without_middle(heard.bytes));
+        let known = self.screens.entry(heard.bytes);
         let mut screen = known.or_insert_with_key(|bytes| Screen::of(bytes)).clone();
         // A flood is cut wherever the limit falls, which may be within a letter.
         screen.garbled &= !matches!(heard.ending, Some(Ending::Exceeded(_)));
@@ -164,18 +162,8 @@ impl Console for Terminal<'_> {
     fn has_drawn(&self) -> bool {
         self.pins.as_ref().is_some_and(RunFile::has_drawn)
     }
-}
 
-fn without_middle(mut bytes: Vec<u8>) -> Vec<u8> {
-    const WHOLE_UP_TO: usize = 16 * LONGEST_KEPT_REPLY;
-    if bytes.len() > WHOLE_UP_TO {
-        let line_end = |from: usize| {
-            let within =
-                bytes[from..from + 1024].iter().position(|&byte| byte == b'\n' || byte == b' ');
-            from + within.unwrap_or(0)
-        };
-        let middle = line_end(LONGEST_KEPT_REPLY)..line_end(bytes.len() - LONGEST_KEPT_REPLY);
-        bytes.drain(middle);
+    fn observed(&self) -> Observed {
+        self.pins.as_ref().map(RunFile::observed).unwrap_or_default()
     }
-    bytes
 }

@@ -10,6 +10,7 @@ const STATIC_CALLS: &[(&str, &str, &str, &str)] = &[
     ("java/lang/Math", "random", "()D", "random"),
     ("java/lang/StrictMath", "random", "()D", "random"),
     ("java/util/Collections", "shuffle", "(Ljava/util/List;)V", "shuffle"),
+    ("java/util/Collections", "shuffle", "(Ljava/util/List;Ljava/util/Random;)V", "shuffle"),
     ("java/util/UUID", "randomUUID", "()Ljava/util/UUID;", "randomUuid"),
     ("java/security/SecureRandom", "getInstanceStrong", "()Ljava/security/SecureRandom;", "strong"),
     ("java/lang/System", "currentTimeMillis", "()J", "currentTimeMillis"),
@@ -42,14 +43,20 @@ const INVOKE_VIRTUAL: u8 = 0xb6;
 const INVOKE_STATIC: u8 = 0xb8;
 const NEW: u8 = 0xbb;
 
-/// `None` if the class needs no change, or is no class that we can read.
-pub fn redirected(class: &[u8]) -> Option<Vec<u8>> {
+/// `None` if the class needs no change, or is no class that we can read. Only a class that
+/// `is_the_students` may be the one that is started.
+pub fn redirected(class: &[u8], is_the_students: bool) -> Option<Vec<u8>> {
     let mut reader = Reader { bytes: class, at: 8 };
     let mut pool = Pool::read(&mut reader).filter(|_| class.starts_with(b"\xca\xfe\xba\xbe"))?;
     let (before, mut body) = (pool.bytes(), class[reader.at..].to_vec());
     let mut instructions: HashMap<(u8, u16), (u8, u16)> = HashMap::new();
     for index in 1..pool.0.len() as u16 {
         pool.redirect(index, &mut instructions)?;
+    }
+    if is_the_students && pool.0.contains(&(TEXT, b"main".to_vec())) {
+        let interfaces = Reader { bytes: &body, at: 6 }.u16()?.checked_add(1)?;
+        let watched = pool.add_class("homeplate/Pins$Watched")?;
+        body.splice(6..8, [interfaces, watched].into_iter().flat_map(u16::to_be_bytes));
     }
     let after = pool.bytes();
     if after == before {
@@ -266,7 +273,7 @@ mod tests {
     fn an_instruction_is_turned_and_an_operand_that_looks_like_one_is_not() {
         let switch = [0xab, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, NEW, 0, 2, 0, 0, 0, 0];
         let code = |class: u8| [&switch[..], &[0x11, NEW, 0, 2, NEW, 0, class]].concat();
-        assert!(redirected(&class_with(&code(2))).unwrap().ends_with(&code(5)));
+        assert!(redirected(&class_with(&code(2)), true).unwrap().ends_with(&code(5)));
     }
 
     proptest! {
@@ -277,7 +284,7 @@ mod tests {
             let mut class = class_with(&[0xaa, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
             class[at] = byte;
             class.truncate(class.len() - cut);
-            prop_assert!(redirected(&class).is_none_or(|new| new[..8] == class[..8]));
+            prop_assert!(redirected(&class, true).is_none_or(|new| new[..8] == class[..8]));
         }
     }
 }

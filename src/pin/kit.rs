@@ -56,6 +56,7 @@ impl Kit {
             Self::Libc => &[
                 ("pins.c", include_str!("kits/pins.c")),
                 ("random", include_str!("kits/random.h")),
+                ("algorithm", include_str!("kits/algorithm.h")),
             ],
             Self::Jvm => &[("Pins.java", include_str!("kits/Pins.java"))],
         }

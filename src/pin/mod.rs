@@ -11,4 +11,4 @@ mod run_file;
 pub use class_file::redirected;
 pub use draws::Draws;
 pub use kit::{Kit, Pinned, Pinning};
-pub use run_file::RunFile;
+pub use run_file::{Observed, RunFile};

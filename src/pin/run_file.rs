@@ -1,5 +1,5 @@
-//! The file from which a kit learns one run's seed, clock and draws: a row of 64-bit words, each
-//! with its highest byte first. Every kit has these places too.
+//! The file from which a kit learns one run's seed, clock and draws, and in which it notes what it
+//! observes: a row of 64-bit words, each with its highest byte first. Every kit has these places too.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -14,15 +14,30 @@ use super::kit::Pinning;
 const PASSED: u64 = 2;
 /// 0: no draws are listed. 1: they are, and no others will be. 2: a list may come at any turn.
 const LISTED: u64 = 3;
-/// How many of the list the program has taken. The kit writes this one.
-const TAKEN: u64 = 4;
-// Word 5 is the length of the list, and two words follow for each draw.
+/// The kit's notes, of one byte each: the program has drawn; it has shuffled.
+const NOTES: u64 = 4;
+/// The uncaught exception's class and its ancestors, a line each.
+const RAISED: u64 = 5;
+/// How many of the list the program has taken. The kit writes this one too.
+const TAKEN: u64 = 64;
+// Word 65 is the length of the list, and two words follow for each draw.
 
 const SECOND: i64 = 1_000_000_000;
 const HOUR: i64 = 3600 * SECOND;
 /// Clocks start within a year of 1 January 2026.
 const FIRST_START: i64 = 1_767_225_600 * SECOND;
 const YEAR: i64 = 365 * 24 * HOUR;
+
+/// What a kit saw of one run. The program can write here too, so this never makes a pass.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Observed {
+    /// It took a random number from the kit, listed or not.
+    pub has_drawn_any: bool,
+    /// It called a library's shuffle or sample, or drew inside a JavaScript sort.
+    pub has_shuffled: bool,
+    /// The simple class name of the uncaught exception, and then those of its ancestors.
+    pub raised: Vec<String>,
+}
 
 pub struct RunFile {
     path: PathBuf,
@@ -48,7 +63,7 @@ impl RunFile {
         let mut run = Self { path, file, seed, has_a_clock: pinning.clock, passed: 0 };
         let listed = if more_may_come { 2 } else { i64::from(draws.is_some()) };
         run.write(0, [seed as i64, start(pinning, seed), 0].into_iter())?;
-        run.write(LISTED, [listed, 0, 0].into_iter())?;
+        run.write(LISTED, [listed].into_iter().chain((NOTES..TAKEN + 2).map(|_| 0)))?;
         draws.map_or(Ok(()), |draws| run.list(draws))?;
         Ok(run)
     }
@@ -78,9 +93,24 @@ impl RunFile {
     }
 
     pub fn has_drawn(&self) -> bool {
-        let (mut file, mut taken) = (&self.file, [0; 8]);
-        let read = file.seek(SeekFrom::Start(8 * TAKEN)).and_then(|_| file.read_exact(&mut taken));
-        read.is_ok() && taken != [0; 8]
+        self.read(TAKEN) != [0; 8]
+    }
+
+    pub fn observed(&self) -> Observed {
+        let [has_drawn_any, has_shuffled] = self.read(NOTES).map(|note| note != 0);
+        let raised: [u8; 8 * (TAKEN - RAISED) as usize] = self.read(RAISED);
+        let raised = String::from_utf8_lossy(&raised);
+        let names = raised.split('\0').take(1).flat_map(str::lines);
+        let simple = names.filter_map(|name| name.split('<').next()?.rsplit("::").next());
+        let raised = simple.filter(|name| !name.is_empty()).map(String::from).collect();
+        Observed { has_drawn_any, has_shuffled, raised }
+    }
+
+    /// Zeros where the program has cut the file short.
+    fn read<const BYTES: usize>(&self, place: u64) -> [u8; BYTES] {
+        let (mut file, mut bytes) = (&self.file, [0; BYTES]);
+        let read = file.seek(SeekFrom::Start(8 * place)).and_then(|_| file.read_exact(&mut bytes));
+        read.map_or([0; BYTES], |()| bytes)
     }
 
     fn write(&mut self, place: u64, words: impl Iterator<Item = i64>) -> io::Result<()> {

@@ -123,7 +123,9 @@ fn changed_classes(entry: &Path) -> Result<Option<Built>> {
     }
     let (scratch, mut changed) = (Scratch::new()?, Vec::<(PathBuf, Vec<u8>)>::new());
     let mut consider = |name: &str, class: &[u8]| {
-        changed.extend(pin::redirected(class).map(|class| (scratch.path().join(name), class)));
+        changed.extend(
+            pin::redirected(class, entry.is_dir()).map(|class| (scratch.path().join(name), class)),
+        );
     };
     let mut is_sealed = false;
     for file in

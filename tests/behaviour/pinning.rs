@@ -296,3 +296,84 @@ fn the_again_command_shows_the_same_dialogue_with_its_secrets() {
     let again = desk.check(again.strip_prefix("homeplate check").unwrap());
     assert_eq!(again.rule("scoring")["failures"], checked.rule("scoring")["failures"]);
 }
+
+/// Whether the program drew and shuffled, as `1` or `-` each, and then what it raised.
+fn noted(language: &Language, name: &str, run: &str, statements: &str) -> String {
+    let shows = r#"read own _ </proc/self/stat
+        env $(tr '\0' '\n' </proc/$own/environ | grep ^LD_PRELOAD) "$@" >/dev/null 2>&1
+        echo $(tail -c +33 $HOMEPLATE_PINS | head -c 2 | tr '\0' -) $(tail -c +41 $HOMEPLATE_PINS | head -c 400 | tr -d '\0')"#;
+    let desk = language.desk(&[statements.to_owned()]);
+    let run = format!(
+        "toolchain.{name}.run = ['sh', '-c', '''exec 2>/dev/null; {shows}''', 'sh', {run}]"
+    );
+    let draws = "draws = { from = 1, to = 6, values = [1] }";
+    desk.write("shows/assignment.toml", format!("{run}\n{SHOWS}\n{draws}"));
+    printed(&desk, "").concat()
+}
+
+#[test]
+fn each_kit_notes_draws_shuffles_and_the_ancestors_of_an_uncaught_exception() {
+    needs!("python3", "g++", "javac", "node");
+    for (language, name, run, shuffles, raises, kinds) in [
+        (
+            PYTHON,
+            "python",
+            "'{python}', '{entry}'",
+            "random.shuffle([1, 2, 3])",
+            "class Own(KeyError): pass\nraise Own()",
+            "Own KeyError LookupError Exception BaseException",
+        ),
+        (
+            CPP,
+            "cpp",
+            "'{program}'",
+            "int all[3] = {}; shuffle(all, all + 3, engine);",
+            "struct Own : out_of_range { Own() : out_of_range(\"\") {} }; throw Own();",
+            "main::Own std::out_of_range std::logic_error std::exception",
+        ),
+        (
+            JAVA,
+            "java",
+            "'{javac-home}/bin/java', '-cp', '{classpath}', '{main-class}'",
+            "mixed();",
+            "class Own extends IllegalStateException {} throw new Own();",
+            "Own IllegalStateException RuntimeException Exception Throwable",
+        ),
+        (
+            JAVASCRIPT,
+            "javascript",
+            "'{node}', '{entry}'",
+            "[1, 2, 3].sort(() => Math.random() - 0.5);",
+            "class Own extends RangeError {}; throw new Own();",
+            "Own RangeError Error",
+        ),
+    ] {
+        let draws = language.prints([&language.dice[0]]).concat();
+        assert_eq!(noted(&language, name, run, shuffles), "11", "{name}");
+        assert_eq!(
+            noted(&language, name, run, &format!("{draws}\n{raises}")),
+            format!("1- {kinds}")
+        );
+    }
+    assert_eq!(noted(&PYTHON, "python", "'{python}', '{entry}'", "print('grand total')"), "--");
+}
+
+#[test]
+fn dice_are_pinned_where_a_package_has_imported_random_first() {
+    needs!("python3");
+    // The set keeps the second from being forked.
+    for more in ["", "set()"] {
+        let desk = PYTHON.desk(&[PYTHON.prints(&PYTHON.entropy[..4]).join("\n"), more.to_owned()]);
+        let made = desk.command("python3").args(["-m", "venv", "--without-pip", "venv"]).status();
+        assert!(made.unwrap().success());
+        let version = std::fs::read_dir(desk.path("venv/lib")).unwrap().next().unwrap().unwrap();
+        std::fs::write(version.path().join("site-packages/early.pth"), "import secrets").unwrap();
+        let path =
+            format!("{}:{}", desk.path("venv/bin").display(), std::env::var("PATH").unwrap());
+        let [first, again, other] = [1, 1, 2].map(|seed| {
+            let mut check = desk.homeplate(&format!("check work -a shows -f json --seed {seed}"));
+            Checked::of(check.env("PATH", &path)).rule("shows")["failures"][0]["dialogue"].clone()
+        });
+        assert!(first == again && first != other, "{first} {again}");
+    }
+}

@@ -3,6 +3,7 @@ package homeplate;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +26,10 @@ import java.util.stream.IntStream;
  * run_file.rs describes the file that they read.
  */
 public final class Pins {
-    private static final int SEED = 0, START = 1, PASSED = 2, LISTED = 3, TAKEN = 4, COUNT = 5, LIST = 6;
+    private static final int SEED = 0, START = 1, PASSED = 2, LISTED = 3, TAKEN = 64, COUNT = 65, LIST = 66;
+    /** The places of our notes, in bytes. */
+    private static final int DREW = 32, SHUFFLED = 33, RAISED = 40;
+    private static final boolean[] noted = new boolean[RAISED + 1];
     private static final long SECOND = 1_000_000_000L;
     /** A turn that sleeps more often and longer than this is a loop that never ends. */
     private static final long MOST_SLEEPS = 2000, MOST_SLEPT = 600 * SECOND;
@@ -61,6 +65,47 @@ public final class Pins {
         return value;
     }
 
+    private static void note(int place) {
+        if (!noted[place]) note(place, "1");
+    }
+
+    private static synchronized void note(int place, String text) {
+        noted[place] = true;
+        if (file == null) return;
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        try {
+            file.seek(place);
+            file.write(bytes, 0, Math.min(bytes.length, 400));
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    /** Added to each class with a main. For its default method, the JVM initialises it first. */
+    public interface Watched {
+        Object HOMEPLATE = new Handler();
+
+        default void homeplate() {}
+    }
+
+    static final class Handler implements Thread.UncaughtExceptionHandler {
+        Handler() {
+            Thread.setDefaultUncaughtExceptionHandler(this);
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable error) {
+            System.err.print("Exception in thread \"".concat(thread.getName()).concat("\" "));
+            error.printStackTrace();
+            if (!thread.getName().equals("main")) return;
+            StringBuilder names = new StringBuilder();
+            for (Class<?> kind = error.getClass(); kind != Object.class; kind = kind.getSuperclass()) {
+                names.append(kind.getSimpleName()).append('\n');
+            }
+            note(RAISED, names.toString());
+        }
+    }
+
     /** A listed draw, as a place from 0 to 1 and as a whole number whose remainder is right. */
     private record Draw(double place, int whole) {
         long between(long origin, long bound) {
@@ -69,6 +114,7 @@ public final class Pins {
     }
 
     private static Draw draw() {
+        note(DREW);
         return listed == 0 ? null : takeDraw();
     }
 
@@ -101,6 +147,12 @@ public final class Pins {
 
         public static Dice current() {
             return shared;
+        }
+
+        @Override
+        protected int next(int bits) {
+            note(DREW);
+            return super.next(bits);
         }
 
         @Override
@@ -173,6 +225,7 @@ public final class Pins {
 
         @Override
         public void nextBytes(byte[] bytes) {
+            note(DREW);
             entropy.nextBytes(bytes);
         }
 
@@ -202,7 +255,13 @@ public final class Pins {
     }
 
     public static void shuffle(List<?> list) {
-        Collections.shuffle(list, entropy);
+        shuffle(list, entropy);
+    }
+
+    public static void shuffle(List<?> list, Random dice) {
+        note(DREW);
+        note(SHUFFLED);
+        Collections.shuffle(list, dice);
     }
 
     public static UUID randomUuid() {

@@ -5,11 +5,14 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST };
+enum { SEED, START, PASSED, LISTED, TAKEN = 64, COUNT, LIST };
+/* The places of our notes, in bytes. */
+enum { DREW = 32, SHUFFLED, RAISED = 40 };
 #define SECOND 1000000000LL
 /* A turn that sleeps more often and longer than this is a loop that never ends. */
 #define MOST_SLEEPS 2000
@@ -44,6 +47,44 @@ __attribute__((constructor)) static void get_ready(void) {
     unsetenv("LD_PRELOAD");
 }
 
+static void note(int place) {
+    static char noted[RAISED];
+    get_ready();
+    if (!noted[place]) noted[place] = pwrite(file, "1", 1, place) == 1;
+}
+
+void homeplate_shuffle(void) { note(SHUFFLED); }
+
+/* A type_info, as both C++ libraries lay it out. Its own class tells how it lists its bases. */
+struct kind {
+    const struct kind *const *table;
+    const char *name;
+    const struct kind *base;
+    struct { const struct kind *kind; long flags; } bases[];
+};
+extern const struct kind *__cxa_current_exception_type(void) __attribute__((weak));
+extern char *__cxa_demangle(const char *, char *, size_t *, int *) __attribute__((weak));
+
+static size_t note_kind(const struct kind *kind, size_t at) {
+    const char *name = __cxa_demangle(kind->name + (*kind->name == '*'), NULL, NULL, NULL), *form = kind->table[-1]->name;
+    if (!name || at + strlen(name) > 400 || pwrite(file, name, strlen(name), (off_t)at) < 0) return at;
+    at += strlen(name);
+    at += pwrite(file, "\n", 1, (off_t)at) == 1;
+    if (strstr(form, "__si_class")) return note_kind(kind->base, at);
+    unsigned flags_and_count[2] = {0};
+    if (strstr(form, "__vmi_class")) memcpy(flags_and_count, &kind->base, sizeof flags_and_count);
+    for (unsigned index = 0; index < flags_and_count[1]; index++) at = note_kind(kind->bases[index].kind, at);
+    return at;
+}
+
+/* An uncaught exception ends here. */
+void abort(void) {
+    const struct kind *kind = __cxa_current_exception_type && __cxa_demangle ? __cxa_current_exception_type() : NULL;
+    if (kind) note_kind(kind, RAISED);
+    REAL(abort)();
+    _exit(134);
+}
+
 static uint64_t next_bits(uint64_t *state) {
     uint64_t bits = *state += 0x9e3779b97f4a7c15u;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
@@ -53,7 +94,7 @@ static uint64_t next_bits(uint64_t *state) {
 
 /* Takes the next listed draw, as a place from 0 to 1 and as a result of rand. random.h calls it too. */
 int homeplate_draw(double *place, long *whole) {
-    get_ready();
+    note(DREW);
     if (!listed) return 0;
     int64_t taken = word(TAKEN);
     unsigned char bytes[8];
@@ -82,7 +123,7 @@ DRAWS(long, lrand48, whole)
 DRAWS(double, drand48, place)
 
 static uint32_t fresh_bits(void) {
-    get_ready();
+    note(DREW);
     return (uint32_t)next_bits(&entropy);
 }
 

@@ -3,7 +3,9 @@
 
 const fs = require("fs");
 
-const [SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST] = [0, 1, 2, 3, 4, 5, 6];
+const [SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST] = [0, 1, 2, 3, 64, 65, 66];
+// The places of our notes, in bytes.
+const [DREW, SHUFFLED, RAISED] = [32, 33, 40];
 // A turn that sleeps more often and longer than this is a loop that never ends.
 const [MOST_SLEEPS, MOST_SLEPT] = [2000, 600_000];
 // A longer timer is a time limit, and no pause.
@@ -16,6 +18,34 @@ const bytes = Buffer.alloc(8);
 function word(place) {
   fs.readSync(file, bytes, 0, 8, 8 * place);
   return bytes.readBigInt64BE();
+}
+
+const noted = new Set();
+
+/** @param {number} place */
+function note(place, text = "1") {
+  if (!noted.has(place)) fs.writeSync(file, text.slice(0, 150), place);
+  noted.add(place);
+}
+
+/**
+ * Puts ours around a function, which keeps its name and its properties.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(real: Function, self: any, given: any[]) => unknown} apply
+ */
+function wrap(owner, name, apply) {
+  if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply });
+}
+
+/** @param {unknown} error */
+function noteException(error) {
+  if (process.listenerCount("uncaughtException")) return;
+  const names = [];
+  for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)) && kind !== Object.prototype; ) {
+    names.push(kind.constructor?.name);
+  }
+  note(RAISED, names.join("\n"));
 }
 
 /**
@@ -35,8 +65,17 @@ function generator(seed) {
 
 function pinDice() {
   const bits = generator(word(SEED));
-  let listed = Number(word(LISTED));
+  let [listed, draws] = [Number(word(LISTED)), 0];
+  const drew = () => draws++ || note(DREW);
+  for (const name of ["sort", "toSorted"]) {
+    wrap(Array.prototype, name, (real, self, given) => {
+      const [before, sorted] = [draws, Reflect.apply(real, self, given)];
+      if (draws > before) note(SHUFFLED);
+      return sorted;
+    });
+  }
   const random = () => {
+    drew();
     if (listed) {
       const taken = word(TAKEN);
       if (taken < word(COUNT)) {
@@ -52,6 +91,7 @@ function pinDice() {
 
   /** @param {any} target */
   const fill = (target) => {
+    drew();
     const view = new Uint8Array(target.buffer ?? target, target.byteOffset, target.byteLength);
     view.forEach((_, index) => (view[index] = bits()));
     return target;
@@ -204,6 +244,7 @@ function pinTimers(clock) {
 
 if (file >= 0) {
   pinDice();
+  process.on("uncaughtExceptionMonitor", noteException);
   if (word(START)) {
     const clock = new Clock();
     pinClock(clock);

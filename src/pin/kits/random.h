@@ -3,8 +3,10 @@
 #ifndef HOMEPLATE_RANDOM
 #define HOMEPLATE_RANDOM
 #include_next <random>
+#include <algorithm>
 
 extern "C" int homeplate_draw(double *place, long *whole) __attribute__((weak));
+extern "C" void homeplate_shuffle() __attribute__((weak));
 
 namespace std {
 struct pinned_draw {
@@ -20,6 +22,14 @@ template <class Engine> struct pinned_engine : Engine {
         return draw.is_listed ? typename Engine::result_type(draw.whole) : Engine::operator()();
     }
 };
+
+template <class Place, class Engine> void shuffle(Place first, Place last, pinned_engine<Engine> &engine) {
+    if (homeplate_shuffle) homeplate_shuffle();
+    shuffle(first, last, static_cast<Engine &>(engine));
+}
+template <class Place, class Engine> void shuffle(Place first, Place last, pinned_engine<Engine> &&engine) {
+    shuffle(first, last, engine);
+}
 
 template <class Usual, int ends_within> struct pinned_range : Usual {
     using Usual::Usual;

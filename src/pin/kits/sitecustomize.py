@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from time import struct_time
     from typing import Any, Callable
 
-SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST = range(7)
+SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST = 0, 1, 2, 3, 64, 65, 66
+# The places of our notes, in bytes.
+DREW, SHUFFLED, RAISED = 32, 33, 40
 SECOND = 1_000_000_000
 # A turn that sleeps more often and longer than this is a loop that never ends.
 MOST_SLEEPS, MOST_SLEPT = 2000, 600 * SECOND
@@ -26,6 +28,23 @@ class RunFile:
         # Open until the exit, with no warning about that on the program's screen.
         self.file = open(os.open(path, os.O_RDWR), "r+b", 0, closefd=False)  # noqa: SIM115
         self.listed = self.word(LISTED)
+        self.noted: set[int] = set()
+
+    def note(self, place: int, text: bytes = b"1") -> None:
+        if place not in self.noted:
+            self.noted.add(place)
+            self.file.seek(place)
+            self.file.write(text[:400])
+
+    def watch(self, owner: object, name: str, place: int) -> None:
+        """Notes that a function is called."""
+        real = getattr(owner, name)
+
+        def watched(*arguments: Any, **named: Any) -> Any:
+            self.note(place)
+            return real(*arguments, **named)
+
+        setattr(owner, name, watched)
 
     def word(self, place: int) -> int:
         self.file.seek(8 * place)
@@ -39,6 +58,7 @@ class RunFile:
         if taken >= self.word(COUNT):
             self.listed &= 2
             return None
+        self.note(DREW)
         self.file.seek(8 * TAKEN)
         self.file.write((taken + 1).to_bytes(8, "big"))
         return self.word(LIST + 2 * taken) / (1 << 53)
@@ -129,22 +149,63 @@ def replace(kind: type, name: str, method: Callable[..., Any]) -> None:
     table[name] = classmethod(method)
 
 
-def stand_in_for_entropy(entropy: _random.Random) -> None:
-    real = _random.Random
+def pin_dice(run: RunFile, entropy: _random.Random, random: Any) -> None:
+    usual_seed, shared = random.Random.seed, random._inst
 
-    class Random(_random.Random):
-        def seed(self, seed: object = None, /) -> None:
-            real.seed(self, entropy.getrandbits(128) if seed is None else seed)
+    def seed(self: Any, a: object = None, version: int = 2) -> None:
+        usual_seed(self, entropy.getrandbits(128) if a is None else a, version)
 
-    def urandom(size: int) -> bytes:
-        return entropy.getrandbits(8 * size + 8).to_bytes(size + 1, "big")[1:]
+    def note_the_first(name: str) -> None:
+        """Then steps aside, so that later draws cost what they always did."""
+        usual, is_first = getattr(_random.Random, name), True
 
-    vars(_random)["Random"], vars(os)["urandom"] = Random, urandom
+        def first(self: Any, *arguments: Any) -> Any:
+            nonlocal is_first
+            if is_first:
+                is_first = False
+                run.note(DREW)
+                if not run.listed:
+                    setattr(random.Random, name, usual)
+                    setattr(random, name, getattr(shared, name))
+            return usual(self, *arguments)
+
+        setattr(random.Random, name, first)
+
+    random.Random.seed, random._urandom = seed, os.urandom
+    note_the_first("random")
+    note_the_first("getrandbits")
+    if run.listed:
+        pin_draws(run, random)
+    run.watch(random.Random, "shuffle", SHUFFLED)
+    run.watch(random.Random, "sample", SHUFFLED)
+    for name in ("seed", "random", "getrandbits", "shuffle", "sample"):
+        setattr(random, name, getattr(shared, name))
+    shared.seed()
 
 
-def pin_draws(run: RunFile) -> None:
-    import random
+class RandomFinder:
+    """Waits for the program to import `random`, which takes time, and may be a file of its own."""
 
+    def __init__(self, then: Callable[[Any], None]) -> None:
+        self.then = then
+
+    def find_spec(self, name: str, *_: Any) -> Any:
+        if name != "random":
+            return None
+        finders = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
+        spec: Any = next(filter(None, (one.find_spec(name, None) for one in finders)), None)
+        load = spec.loader.exec_module
+
+        def load_and_pin(module: Any) -> None:
+            load(module)
+            if hasattr(module, "_inst"):
+                self.then(module)
+
+        spec.loader.exec_module = load_and_pin
+        return spec
+
+
+def pin_draws(run: RunFile, random: Any) -> None:
     def listed(usual: Callable[..., Any], placed: Callable[..., Any]) -> Callable[..., Any]:
         def draw(self: Any, *arguments: Any) -> Any:
             place = run.draw()
@@ -171,23 +232,31 @@ def pin_draws(run: RunFile) -> None:
             kind.getrandbits, lambda place, bits: int(place * 2**53) << bits >> 53
         )
         kind.sample = sample
-    shared = vars(random)["_inst"]
-    vars(random).update(random=shared.random, getrandbits=shared.getrandbits, sample=shared.sample)
 
 
 def pin() -> None:
     """Once for each run. A fork of a started interpreter calls this itself."""
     run = RunFile(os.environ["HOMEPLATE_PINS"])
+    entropy, usual_hook = _random.Random(), sys.excepthook
+    entropy.seed(run.word(SEED))
+
+    def urandom(size: int) -> bytes:
+        run.note(DREW)
+        return entropy.getrandbits(8 * size + 8).to_bytes(size + 1, "big")[1:]
+
+    def note_exception(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        run.note(RAISED, "\n".join(one.__name__ for one in kind.__mro__[:-1]).encode())
+        usual_hook(kind, error, trace)
+
+    vars(os)["urandom"], sys.excepthook = urandom, note_exception
     if run.word(START):
         pin_clock(run)
-    source_of_entropy.seed(run.word(SEED))
+    # A fork has it already, and so has a Python in which some package's .pth file imports it.
     if "random" in sys.modules:
-        sys.modules["random"].seed()
-    if run.listed:
-        pin_draws(run)
+        pin_dice(run, entropy, sys.modules["random"])
+    else:
+        sys.meta_path.insert(0, RandomFinder(lambda random: pin_dice(run, entropy, random)))
 
 
-source_of_entropy = _random.Random()
-stand_in_for_entropy(source_of_entropy)
 if "HOMEPLATE_PINS" in os.environ:
     pin()
