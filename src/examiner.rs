@@ -2,16 +2,18 @@
 //! functions.
 
 use crate::assignment::Assignment;
+use crate::assignment::model::Function;
 use crate::console::{Commands, Launcher, Series, Terminals};
 use crate::error::Result;
-use crate::evidence::Evidence;
-use crate::functions::{self, Caller, Driver, Mended, Results};
-use crate::parallel;
-use crate::search::{self, Target};
+use crate::evidence::{Evidence, Note};
+use crate::functions::{self, Called, Callee, Caller, Driver, Mender, Results};
+use crate::run::Target;
+use crate::search;
 use crate::settings::Settings;
-use crate::short_form::{self, Model};
+use crate::short_form::{self, Model, Sheet};
 use crate::solution::Solution;
 use crate::submission::{Runnable, Sources};
+use crate::{fairness, parallel};
 
 const MOST_OVERRIDES_TRIED: usize = 6;
 
@@ -27,10 +29,10 @@ impl<'a> Examiner<'a> {
         let (assignment, terminals) = (self.assignment, self.terminals(runnable, None));
         let series = Series::new(self.settings.seed);
         let target = self.target(&runnable.sources, &terminals, &series);
-        let defines = |name: &String| runnable.entry_text().contains(&format!("def {name}"));
+        let defines = |it: &Function| runnable.entry_text().contains(&format!("def {}", it.name()));
         match assignment.has_moves() {
             true => search::starts_a_game(&target),
-            false if assignment.tests.is_empty() => Ok(assignment.functions.keys().any(defines)),
+            false if assignment.tests.is_empty() => Ok(assignment.functions.values().any(defines)),
             false => self.with_the_model(|model| short_form::passes_any(&target, model)),
         }
     }
@@ -42,9 +44,6 @@ impl<'a> Examiner<'a> {
         let mut evidence = self.with_the_model(|model| short_form::run_all(&target, model))?;
         if self.assignment.has_moves() {
             evidence.add(search::search(&target)?);
-        }
-        for (rule, cause) in evidence.refusals.unproved() {
-            evidence.unproved.entry(rule).or_insert(cause);
         }
         let (tally, pinning) = (series.tally(), launcher.pinning());
         Ok(Evidence { inputs: tally.inputs, runs: tally.runs, pinning, ..evidence })
@@ -62,29 +61,52 @@ impl<'a> Examiner<'a> {
         let driver = Driver::install(assignment, runnable)?;
         let Some(driver) = &driver else {
             let mut evidence = self.play(runnable, None)?;
-            evidence.inapplicable.extend(functions::own_rules(assignment));
+            let skipped: Vec<String> = functions::own_rules(assignment).collect();
+            evidence.inapplicable.extend(skipped.clone());
+            evidence.notes.extend((!skipped.is_empty()).then_some(Note::NoDriver(skipped)));
             return Ok(evidence);
         };
         let runnable = &*runnable;
         let caller =
             Caller { assignment, runnable, driver, series: Series::new(!self.settings.seed) };
-        let none = Results::new();
-        let answers = self.solution.map_or(&none, |solution| &solution.results);
         let (played, called) = std::thread::scope(|scope| {
-            let called = scope.spawn(|| functions::call_all(&caller, self.settings, answers));
+            let called = scope.spawn(|| self.call(&caller));
             (self.play(runnable, Some(driver)), parallel::joined(called))
         });
-        let play_mended = |broken: &[&str]| {
-            let commands = driver.mending(assignment, runnable, broken);
-            let terminals =
-                Terminals::new(runnable, assignment.limits, self.settings.waiting, commands);
-            let (mended, settings) = (Mended::new(assignment, &terminals), &self.brief());
-            let evidence = Examiner { settings, ..self }.converse(&runnable.sources, &mended)?;
-            Ok((evidence, mended.into_called()))
+        let (mut evidence, mut called) = (played?, called?);
+        evidence.add(called.evidence(assignment));
+        let brief = Examiner { settings: &self.brief(), ..self };
+        let model = self.solution.and_then(|solution| solution.as_a_callee(assignment));
+        let mender = Mender {
+            caller: &caller,
+            model: model.as_ref().map(|model| model as _),
+            waiting: self.settings.waiting,
+            play: &|mended| brief.converse(&runnable.sources, mended),
         };
-        let mut evidence = played?;
-        functions::add_evidence(&caller, called?, &mut evidence, &play_mended)?;
+        mender.excuse(&mut called, &mut evidence)?;
         Ok(evidence)
+    }
+
+    /// The evidence on a program that is no process.
+    pub fn examine_a_stand_in(
+        self,
+        sources: &Sources,
+        launcher: &dyn Launcher,
+        callee: &dyn Callee,
+    ) -> Result<Evidence> {
+        let mut evidence = self.converse(sources, launcher)?;
+        evidence.add(self.call(callee)?.evidence(self.assignment));
+        Ok(evidence)
+    }
+
+    fn call(self, callee: &dyn Callee) -> Result<Called<'a>> {
+        let none = Results::new();
+        let results = self.solution.map_or(&none, |solution| &solution.results);
+        functions::call_all(self.assignment, callee, self.settings, results)
+    }
+
+    pub fn sheet(self) -> Result<Sheet<'a>> {
+        self.with_the_model(|model| Sheet::of(self.assignment, self.settings, model))
     }
 
     fn play(self, runnable: &Runnable, driver: Option<&Driver>) -> Result<Evidence> {
@@ -104,7 +126,8 @@ impl<'a> Examiner<'a> {
         Ok(evidence)
     }
 
-    /// Of the overrides under which nothing is unclear or stops play, the one under which least fails.
+    /// Of the overrides under which points are earned and nothing is unclear or stops play, the one under
+    /// which least fails.
     fn best_override<'t>(
         self,
         runnable: &Runnable,
@@ -118,17 +141,17 @@ impl<'a> Examiner<'a> {
                 Examiner { assignment: &self.assignment.with(form).ok()?, settings, ..self };
             let evidence =
                 examiner.converse(&runnable.sources, &examiner.terminals(runnable, driver)).ok()?;
-            let is_clear = evidence
-                .findings
-                .iter()
-                .all(|finding| finding.unclear.is_none() && !finding.blocks);
+            let is_clear = evidence.findings.iter().all(|it| it.unclear.is_none() && !it.blocks)
+                && fairness::decide(examiner.assignment, &evidence)
+                    .iter()
+                    .any(|it| it.points > 0.0);
             is_clear.then_some((evidence.findings.len(), form))
         };
         let working = forms.take(MOST_OVERRIDES_TRIED).filter_map(failures_under);
         working.min_by_key(|(failures, _)| *failures).map(|(_, form)| form.trim().to_owned())
     }
 
-    fn brief(self) -> Settings {
+    pub fn brief(self) -> Settings {
         Settings { brief: true, thorough: false, ..self.settings.clone() }
     }
 

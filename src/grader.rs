@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use crate::assignment::Assignment;
 use crate::assignment::model::COMMAND;
-use crate::console::Launcher;
+
 use crate::error::{Error, Result};
 use crate::evidence::{Evidence, Finding, Note, Reason, Unclear};
 use crate::examiner::Examiner;
+use crate::gate::{Gates, Held};
+use crate::idlers::Idler;
 use crate::language::{Lang, Text};
 use crate::report::{self, Report, Subject};
 use crate::settings::Settings;
 use crate::solution::{Solution, Solutions};
 use crate::submission::{
-    self, Builder, Chooser, Prepared, Runnable, Sources, Submission, Tools, Unrunnable,
+    self, Builder, Chooser, Prepared, Runnable, Submission, Tools, Unrunnable,
 };
-use crate::{disk, process, verdict};
+use crate::{disk, fairness, process};
 
 /// What is the same for every submission of a run.
 pub struct Grader {
@@ -35,6 +37,8 @@ pub struct Grader {
     pub private: Vec<PathBuf>,
     pub tools: Tools,
     pub solutions: Solutions,
+    /// `None` grades by every rule, to show what is wrong with one.
+    pub gates: Option<Gates>,
 }
 
 #[derive(Default)]
@@ -144,6 +148,7 @@ impl Grader {
                 .then(|| Note::LinksLeftOut(submission.links_left_out.clone())),
         );
         evidence.notes.splice(0..0, notes);
+        evidence.held_back = self.held_back(examiner)?;
         Ok(self.report(assignment, &evidence, &subject))
     }
 
@@ -155,17 +160,23 @@ impl Grader {
         self.report(assignment, &evidence, &self.subject(String::new(), &Request::default()))
     }
 
-    /// The result for a program that is no submission, and has none of the homework's functions.
-    pub fn check_stand_in(
-        &self,
-        assignment: &Assignment,
-        launcher: &dyn Launcher,
-    ) -> Result<Report> {
+    /// The result for a program that is no submission.
+    pub fn check_stand_in(&self, assignment: &Assignment, idler: &Idler) -> Result<Report> {
         let solution = self.solution(assignment)?;
         let examiner =
             Examiner { assignment, settings: &self.settings, solution: solution.as_deref() };
-        let evidence = examiner.converse(&Sources::default(), launcher)?;
+        let evidence = idler.examined_by(examiner)?;
         Ok(self.report(assignment, &evidence, &self.subject(String::new(), &Request::default())))
+    }
+
+    fn held_back(&self, examiner: Examiner) -> Result<Held> {
+        let Some(gates) = &self.gates else { return Ok(Held::new()) };
+        gates.held_back(examiner, || {
+            // A model that nothing asks need not run on this machine.
+            let model = examiner.assignment.model_path.as_ref();
+            let model = model.and_then(|path| self.build(examiner.assignment, path).ok());
+            model.map(|mut model| examiner.examine(&mut model)).transpose()
+        })
     }
 
     /// `None` if nothing asks the model.
@@ -233,7 +244,8 @@ impl Grader {
     }
 
     fn report(&self, assignment: &Assignment, evidence: &Evidence, subject: &Subject) -> Report {
-        let verdicts = verdict::decide(assignment, evidence, self.only_rule.as_deref());
+        let mut verdicts = fairness::decide(assignment, evidence);
+        verdicts.retain(|verdict| self.only_rule.iter().all(|only| only == verdict.id));
         report::compose(assignment, evidence, &verdicts, subject)
     }
 

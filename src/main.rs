@@ -11,24 +11,26 @@ mod disk;
 mod error;
 mod evidence;
 mod examiner;
+mod fairness;
 mod functions;
+mod gate;
 mod grader;
+mod idlers;
 mod language;
 mod moment;
 mod once_each;
 mod parallel;
 mod pin;
 mod process;
-mod refusals;
 mod reply;
 mod report;
+mod run;
 mod search;
 mod settings;
 mod short_form;
 mod solution;
 mod step;
 mod submission;
-mod verdict;
 mod verify;
 
 #[cfg(test)]

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use crate::assignment::Assignment;
 use crate::console::{Commands, Series, Terminals};
-use crate::dialogue::CrashReader;
 use crate::error::{Error, Result};
 use crate::functions::{self, Caller, Driver, Results};
 use crate::once_each::OnceEach;
 use crate::process::Patience;
+use crate::run::CrashReader;
 use crate::settings::Settings;
 use crate::short_form::{Answers, Model};
 use crate::submission::Runnable;
 
 pub struct Solution {
     runnable: Runnable,
+    driver: Option<Driver>,
     patience: Arc<Patience>,
     answers: Answers,
     pub results: Results,
@@ -33,7 +34,7 @@ impl Solutions {
         build: impl FnOnce() -> Result<Runnable>,
     ) -> Result<Option<Arc<Solution>>> {
         let asks_it = assignment.tests.iter().any(|test| test.needs_the_model())
-            || assignment.functions.values().any(|function| function.asks_the_model());
+            || assignment.functions.values().any(|function| function.asks_the_model);
         if !asks_it {
             return Ok(None);
         }
@@ -44,25 +45,28 @@ impl Solutions {
 
 impl Solution {
     fn new(assignment: &Assignment, settings: &Settings, mut runnable: Runnable) -> Result<Self> {
-        let mut results = Results::new();
-        if assignment.functions.values().any(|function| function.asks_the_model()) {
-            let no_driver = || {
-                Error::Assignment(
-                    "error: functions can take their answers only from a model in Python"
-                        .to_owned(),
-                )
-            };
-            let driver = &Driver::install(assignment, &mut runnable)?.ok_or_else(no_driver)?;
-            results = functions::results_of_the_model(
-                &Caller { assignment, runnable: &runnable, driver, series: Series::new(0) },
-                settings.thorough,
-            )?;
+        let mut driver = None;
+        if assignment.functions.values().any(|function| function.asks_the_model) {
+            let no_driver = "error: functions can take their answers only from a model in Python";
+            let installed = Driver::install(assignment, &mut runnable)?;
+            driver = Some(installed.ok_or_else(|| Error::Assignment(no_driver.to_owned()))?);
         }
-        Ok(Self {
-            runnable,
-            patience: Arc::new(Patience::new(settings.waiting)),
-            answers: Answers::default(),
-            results,
+        let (patience, (answers, results)) =
+            (Arc::new(Patience::new(settings.waiting)), Default::default());
+        let mut solution = Self { runnable, driver, patience, answers, results };
+        if let Some(model) = solution.as_a_callee(assignment) {
+            solution.results =
+                functions::results_of_the_model(assignment, &model, settings.thorough)?;
+        }
+        Ok(solution)
+    }
+
+    pub fn as_a_callee<'a>(&'a self, assignment: &'a Assignment) -> Option<Caller<'a>> {
+        Some(Caller {
+            assignment,
+            runnable: &self.runnable,
+            driver: self.driver.as_ref()?,
+            series: Series::new(0),
         })
     }
 
@@ -72,6 +76,6 @@ impl Solution {
             Terminals::new(&self.runnable, assignment.limits, self.patience.waiting, commands);
         terminals.patience = self.patience.clone();
         let crashes = CrashReader { spec: assignment, sources: &self.runnable.sources };
-        use_it(Model { launcher: &terminals, crashes, answers: &self.answers })
+        use_it(Model { assignment, launcher: &terminals, crashes, answers: &self.answers })
     }
 }

@@ -2,9 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use lazy_regex::regex;
+
 use super::fill::Fill;
 use super::mistake::Mistakes;
-use super::model::{ANYTHING, COMMAND, EXECUTABLE, FIRST_STATE, Move, Outcome, RESTART, Spec};
+use super::model::{
+    ANYTHING, COMMAND, EXECUTABLE, FIRST_STATE, Function, Move, Outcome, RESTART, Spec,
+};
 use super::script::{Compiled, Pattern, global_names};
 use super::shape::Marked;
 use super::tree::{Node, Value};
@@ -105,30 +109,19 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
         }
     }
     for (name, function) in &spec.functions {
-        let answers =
-            usize::from(function.returns.is_some()) + usize::from(function.accepts.is_some());
-        if function.rule.is_empty() || answers > 1 || (answers == 0 && spec.model.is_none()) {
-            problem(
-                &["function", name],
-                "a function needs `rule`, and either `returns`, `accepts` or a `model` at the top"
-                    .into(),
-            );
+        for (key, text) in function_problems(function) {
+            problem(&["function", name, key], text.into());
         }
-        if function.calls.len() + function.times + function.feeds.len() == 0
-            && function.more_calls.is_none()
-        {
-            problem(
-                &["function", name],
-                "this function is never called: give `calls`, `more-calls` or `times`".into(),
-            );
-        }
-        if function.feeds.iter().any(Vec::is_empty)
-            || function.replace.is_some() == function.feeds.is_empty()
-        {
-            problem(
-                &["function", name],
-                "`replace` and `feeds` go together, and no feed may be empty".into(),
-            );
+    }
+    let (has_tests, has_functions) = (!spec.tests.is_empty(), !spec.functions.is_empty());
+    for (key, has_a_use, users) in [
+        ("compare", has_tests || has_functions, "tests and functions"),
+        ("tolerance", has_tests || has_functions, "tests and functions"),
+        ("prompts", has_tests, "tests"),
+        ("frame", has_tests, "tests"),
+    ] {
+        if !has_a_use && !has_lost_a_table && tree.get(key).is_some() {
+            problem(&[key], format!("`{key}` is for {users}, and this assignment has none"));
         }
     }
     for (name, tool) in &spec.tools {
@@ -141,13 +134,11 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
     }
     let libraries = &spec.libraries;
     for (key, list, form) in [
-        ("npm", &libraries.npm, (r"^(@[\w.-]+/)?\w[\w.-]*@\d[\w.+-]*$", "name@1.2.3")),
-        ("pip", &libraries.pip, (r"^\w[\w.-]*(\[[\w,-]+\])?==\d[\w.+!]*$", "name==1.2.3")),
-        ("jars", &libraries.jars, (r"^(https?|file)://\S+$", "a URL")),
+        ("npm", &libraries.npm, (regex!(r"^(@[\w.-]+/)?\w[\w.-]*@\d[\w.+-]*$"), "name@1.2.3")),
+        ("pip", &libraries.pip, (regex!(r"^\w[\w.-]*(\[[\w,-]+\])?==\d[\w.+!]*$"), "name==1.2.3")),
+        ("jars", &libraries.jars, (regex!(r"^(https?|file)://\S+$"), "a URL")),
     ] {
-        let is_well_formed =
-            |entry: &str| regex::Regex::new(form.0).is_ok_and(|form| form.is_match(entry));
-        for entry in list.iter().filter(|entry| !is_well_formed(entry)) {
+        for entry in list.iter().filter(|entry| !form.0.is_match(entry)) {
             problem(&["libraries", key], format!("write `{entry}` as {}", form.1));
         }
     }
@@ -156,6 +147,65 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
             problem(&["toolchain", name], "a toolchain needs `extensions` and `run`".into());
         }
     }
+}
+
+/// Each with the key at which to show it.
+fn function_problems(function: &Function) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let Function { parameters, calls, times, feeds, raises, raises_when, .. } = function;
+    let has_answers = function.demands_a_result() || function.asks_the_model;
+    let always_raises = raises.is_some() && raises_when.is_none();
+    let has_arguments =
+        !parameters.is_empty() || !calls.is_empty() || function.more_calls.is_some();
+    let fits = |call: &serde_json::Value| call.as_array().map(Vec::len) == Some(parameters.len());
+    [
+        (
+            function.rule.is_empty() || !(has_answers || always_raises),
+            "",
+            "a function needs `rule`, and either `returns`, `accepts` or a `model` at the top",
+        ),
+        (
+            function.returns.is_some() && function.accepts.is_some(),
+            "accepts",
+            "give either `returns` or `accepts`",
+        ),
+        (
+            calls.len() + times + feeds.len() == 0 && function.more_calls.is_none(),
+            "",
+            "this function is never called: give `calls`, `more-calls` or `times`",
+        ),
+        (
+            feeds.iter().any(Vec::is_empty) || function.replace.is_some() == feeds.is_empty(),
+            "",
+            "`replace` and `feeds` go together, and no feed may be empty",
+        ),
+        (
+            *times > 0 && has_arguments,
+            "times",
+            "`times` calls a function with no arguments; list each call in `calls` instead",
+        ),
+        (
+            parameters.len() > 1 && !calls.iter().all(fits),
+            "calls",
+            "each call must be a list with one value for each of the `parameters`",
+        ),
+        (
+            always_raises && function.demands_a_result(),
+            "raises",
+            "a call that raises has no result; say which calls raise with `raises-when`",
+        ),
+        (
+            raises.is_none() && raises_when.is_some(),
+            "raises-when",
+            "name the exception with `raises`",
+        ),
+        (
+            function.tolerance.is_some() && function.accepts.is_some(),
+            "tolerance",
+            "`accepts` alone says which results are right, so this would have no effect",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(is_wrong, key, problem)| is_wrong.then_some((key, problem)))
 }
 
 /// Steps that are written in place are moves named "scenario N step M", counted after drops.

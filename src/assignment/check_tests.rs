@@ -43,16 +43,19 @@ fn problems(spec: &Spec, test: &Test) -> impl Iterator<Item = (&'static str, &'s
         .dialogue
         .iter()
         .chain(test.input.iter().chain(&test.output).flat_map(|lines| lines.iter()));
-    let mut texts =
+    let texts =
         texts.chain(test.args.iter()).chain(test.files.values()).chain(test.writes.values());
-    let uses_each = texts
-        .by_ref()
+    let texts: Vec<&Fill> = texts
         .chain(test.send.iter())
         .chain(test.keep_sending.iter())
         .chain(test.draws.iter().flat_map(ListedDraws::expressions))
-        .any(|text| Fill::expressions(&text.0).any(|one| one.contains("each")));
+        .collect();
+    let uses_each =
+        texts.iter().any(|text| Fill::expressions(&text.0).any(|one| one.contains("each")));
+    let has_a_block = texts.iter().any(|text| lazy_regex::regex_is_match!(r"\{%-? *end", &text.0));
     let asks_the_model = test.needs_the_model();
-    let names_an_end = test.exit.is_some() || test.ends.is_some();
+    let ends_named = [test.exit.is_some(), test.ends.is_some(), test.raises.is_some()];
+    let names_an_end = ends_named.contains(&true);
     let has_only_words = |text: &Fill| {
         text.0.contains(char::is_alphabetic)
             && !text.0.contains(|letter: char| letter.is_ascii_digit() || letter == '{')
@@ -65,8 +68,9 @@ fn problems(spec: &Spec, test: &Test) -> impl Iterator<Item = (&'static str, &'s
         (test.dialogue.is_some() && (test.input.is_some() || test.output.is_some()), "dialogue", "give either `dialogue`, or `input` and `output`"),
         (has_a_text && test.generates_input(), "send", "`send` and `keep-sending` take their answers from the model, so they go with no `dialogue`, `input` or `output`"),
         (asks_the_model && spec.model.is_none(), "send", "this test says nothing about the output: give `dialogue` or `output`, or name a `model` at the top"),
-        (asks_the_model && (names_an_end || test.waits), "exit", "the model decides how this test ends; leave out `exit`, `ends` and `waits`"),
-        (test.exit.is_some() && test.ends.is_some(), "ends", "give either `exit` or `ends`"),
+        (asks_the_model && test.waits, "waits", "the model decides whether this test ends; leave out `waits`"),
+        (ends_named.iter().filter(|named| **named).count() > 1, "ends", "give either `exit` or `ends` or `raises`"),
+        (has_a_block, "", "a test's text takes {{ expressions }}, but no {% blocks %}; repeat a line with `* 3` or `| join`"),
         (test.waits && names_an_end, "waits", "a program that waits has no exit status"),
         (test.waits && !test.writes.is_empty(), "waits", "`writes` are compared after the end, so the program cannot be left waiting"),
         (uses_each && test.each.is_empty(), "", "this test uses `each`, but gives no `each = [...]`"),

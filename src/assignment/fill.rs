@@ -30,7 +30,26 @@ impl Fill {
         Ok(unmasked(&self.render_masked(variables, dice)?))
     }
 
-    /// The same, with the marks that quoted texts gave still told apart from real ones.
+    /// One expression that gives a list stands for as many words.
+    pub fn words(
+        &self,
+        variables: &Variables,
+        dice: &mut dyn FnMut() -> u64,
+    ) -> Result<Vec<String>, ScriptError> {
+        if let [("", Some(source)), ("", None)] = pieces(&self.0).collect::<Vec<_>>()[..] {
+            let thrown = dice();
+            let value =
+                Expr::from(source.to_owned()).value(&variables.clone().with("dice", thrown));
+            return match value.ok().filter(|value| value.as_str().is_none()).map(|it| it.try_iter())
+            {
+                Some(Ok(items)) => Ok(items.map(|item| item.to_string()).collect()),
+                _ => Ok(vec![self.render(variables, &mut || thrown)?]),
+            };
+        }
+        Ok(vec![self.render(variables, dice)?])
+    }
+
+    /// As `render`, with the marks that quoted texts gave still told apart from real ones.
     pub fn render_masked(
         &self,
         variables: &Variables,

@@ -4,6 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::assignment::Assignment;
 use crate::error::{Error, Result};
+use crate::run::names_in;
 
 pub fn conceal(written: &mut Map<String, Json>, assignment: &Assignment) -> Result<()> {
     let is_hidden =
@@ -64,6 +65,34 @@ pub fn conceal(written: &mut Map<String, Json>, assignment: &Assignment) -> Resu
     if let Some(Json::Object(rules)) = written.get_mut("rule") {
         rules.retain(|id, _| !is_hidden(id) || text.matches(&format!("\"{id}\"")).count() > 1);
     }
+    Ok(())
+}
+
+/// Takes out each value, at any depth, that only what was left out has named.
+pub fn conceal_values(
+    written: &mut Map<String, Json>,
+    tests: &[toml::Table],
+    assignment: &Assignment,
+) -> Result<()> {
+    fn prune(values: &mut Json, is_secret: &dyn Fn(&str) -> bool) {
+        match values {
+            Json::Object(table) => {
+                table.retain(|name, _| !is_secret(name));
+                table.values_mut().for_each(|value| prune(value, is_secret));
+            }
+            Json::Array(items) => items.iter_mut().for_each(|item| prune(item, is_secret)),
+            _ => {}
+        }
+    }
+    let beside_the_values = |all: &Map<String, Json>| -> String {
+        all.iter().filter(|(key, _)| *key != "values").map(|(_, it)| it.to_string()).collect()
+    };
+    let before = beside_the_values(&assignment.written()?);
+    let after =
+        beside_the_values(written) + &tests.iter().map(|it| it.to_string()).collect::<String>();
+    let names = |text: &str, name: &str| names_in(text).any(|word| word == name);
+    let is_secret = |name: &str| names(&before, name) && !names(&after, name);
+    written.get_mut("values").into_iter().for_each(|values| prune(values, &is_secret));
     Ok(())
 }
 

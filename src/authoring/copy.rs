@@ -4,14 +4,16 @@ use std::fs;
 
 use serde_json::{Map, Value as Json};
 
-use super::conceal::{conceal, entries};
+use super::conceal::{conceal, conceal_values, entries};
 use super::{test_of, tests_as_text};
 use crate::assignment::{Assignment, MAIN_FILE, PROVIDED};
 use crate::disk::encoding::readable_name;
 use crate::disk::scratch::Scratch;
 use crate::error::{Context, Error, Result};
+use crate::examiner::Examiner;
+use crate::functions::Right;
 use crate::grader::Grader;
-use crate::short_form::cases_of;
+use crate::short_form::{Case, Sheet};
 use crate::solution::Solution;
 
 /// A file of tests is closed once it has this many bytes, to stay under the limit on a TOML file.
@@ -64,10 +66,26 @@ pub fn copy_for(
             fs::read(&file.path).reading_given(&file.path)?,
         ));
     }
+    let examiner =
+        Examiner { assignment, settings: &grader.settings, solution: solution.as_deref() };
+    let sheet = examiner.sheet()?;
+    let is_kept =
+        |case: &Case| reader == Reader::Platform || !assignment.rules[&case.test.rule].hidden;
+    // Fewer tests would show another frame.
+    if sheet.tests.iter().any(|(case, _)| is_kept(case)) {
+        written.insert("frame".to_owned(), sheet.frame_of(is_kept).into());
+    } else {
+        written.retain(|key, _| !["frame", "prompts"].contains(&key.as_str()));
+        if written.get("function").and_then(Json::as_object).is_none_or(Map::is_empty) {
+            written.retain(|key, _| !["compare", "tolerance"].contains(&key.as_str()));
+        }
+    }
+    let tests = answered_tests(assignment, &tests, &sheet, &is_kept)?;
+    if reader == Reader::Student {
+        conceal_values(&mut written, &tests, assignment)?;
+    }
     let mut texts = vec![toml::to_string(&written).doing("write the assignment")?];
-    for test in
-        answered_tests(reader, assignment, &tests, solution.as_deref(), grader.settings.seed)?
-    {
+    for test in tests {
         let test = tests_as_text(&[test])?;
         match texts.last_mut().filter(|text| text.len() + test.len() < FULL_FILE) {
             Some(text) => *text += &test,
@@ -83,30 +101,23 @@ pub fn copy_for(
 }
 
 fn answered_tests(
-    reader: Reader,
     assignment: &Assignment,
     written: &Json,
-    solution: Option<&Solution>,
-    seed: u64,
+    sheet: &Sheet,
+    is_kept: &dyn Fn(&Case) -> bool,
 ) -> Result<Vec<toml::Table>> {
-    let (cases, mut tests) = (cases_of(assignment, seed, false), Vec::new());
+    let mut tests = Vec::new();
     for (index, test) in assignment.tests.iter().enumerate() {
-        if assignment
-            .rules
-            .get(&test.rule)
-            .is_none_or(|rule| rule.drop || (rule.hidden && reader == Reader::Student))
-        {
+        let mut table = toml::Table::try_from(&written[index]).doing("write a test")?;
+        let own =
+            sheet.tests.iter().filter(|(case, _)| std::ptr::eq(case.test, test) && is_kept(case));
+        if !test.needs_the_model() {
+            tests.extend(own.take(1).map(|_| table.clone()));
             continue;
         }
-        let mut table = toml::Table::try_from(&written[index]).doing("write a test")?;
-        let Some(solution) = solution.filter(|_| test.needs_the_model()) else {
-            tests.push(table);
-            continue;
-        };
-        table.retain(|key, _| ["compare", "tolerance", "prompts"].contains(&key));
-        for case in cases.iter().filter(|case| std::ptr::eq(case.test, test)) {
-            let script = solution.as_a_model(assignment, |model| model.answer(&case.script()?))?;
-            let recorded = test_of(&test.rule, &script).into_iter().chain(table.clone()).collect();
+        table.retain(|key, _| ["compare", "tolerance", "prompts", "refuses"].contains(&key));
+        for (_, script) in own {
+            let recorded = test_of(&test.rule, script).into_iter().chain(table.clone()).collect();
             if !tests.contains(&recorded) {
                 tests.push(recorded);
             }
@@ -116,14 +127,25 @@ fn answered_tests(
 }
 
 fn write_in_results(written: &mut Map<String, Json>, solution: &Solution) {
+    let keys: [(&str, fn(&Right) -> Option<Json>); 4] = [
+        ("returns", |right| right.returns.clone()),
+        ("prints", |right| right.prints.clone().map(Json::from)),
+        ("leaves", |right| right.leaves.clone().filter(|_| !right.may_leave_them_as_they_are)),
+        ("raises-when", |right| right.raises.then_some(true.into())),
+    ];
     for (name, function) in entries(written, "function") {
-        if let Some((results, function)) = solution.results.get(name).zip(function.as_object_mut())
-        {
-            function.shift_remove("thorough-calls");
-            function.insert(
-                "returns".to_owned(),
-                format!("{}[call]", as_an_expression(&results.clone().into())).into(),
-            );
+        let Some((results, function)) = solution.results.get(name).zip(function.as_object_mut())
+        else {
+            continue;
+        };
+        function.shift_remove("thorough-calls");
+        for (key, of) in keys {
+            let is_needed = key == "raises-when" && function.contains_key("raises");
+            if is_needed || results.iter().any(|right| of(right).is_some()) {
+                let each = results.iter().map(|right| of(right).unwrap_or_default()).collect();
+                function
+                    .insert(key.to_owned(), format!("{}[call]", as_an_expression(&each)).into());
+            }
         }
     }
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::{test_of, tests_as_text};
 use crate::assignment::{Assignment, END_OF_INPUT};
 use crate::console::{Commands, RunSpec, Series, Terminals, Typed};
-use crate::dialogue::CrashReader;
 use crate::error::{Error, Result};
 use crate::grader::Grader;
 use crate::process::Ending;
-use crate::short_form::{Player, Script};
+use crate::run::{CrashReader, End, Run, Unjudged};
+use crate::short_form::{Finish, Script};
 
 /// Shows the program's reply. If it waits, gives the next line, or `None` at the end of input.
 pub type Person<'a> = &'a mut dyn FnMut(&str, bool) -> Result<Option<String>>;
@@ -25,29 +25,33 @@ pub fn record(
     let runnable = grader.build(assignment, program)?;
     let commands = Commands { usual: runnable.command.clone(), through_main: None };
     let terminals = Terminals::new(&runnable, assignment.limits, grader.settings.waiting, commands);
-    let mut player = Player::new(
-        Series::new(grader.settings.seed).console(&terminals)?,
-        CrashReader { spec: assignment, sources: &runnable.sources },
-        rule,
-    );
-    player.begin(&Script { spec: spec.clone(), ..Script::default() })?;
+    let console = Series::new(grader.settings.seed).console(&terminals)?;
+    let mut run =
+        Run::new(assignment, console, CrashReader { spec: assignment, sources: &runnable.sources });
+    run.clean()?;
+    run.start(spec.clone())?;
     let mut typed = Typed::Start;
     loop {
-        let reply = player.send(typed.clone(), &|_| true)?;
+        let (reply, _) = run.say(std::slice::from_ref(&typed), &Unjudged)?;
         // One that cannot take the end of input was simply left waiting.
-        if typed == Typed::EndOfInput && player.ending != Some(Ending::Exited(0)) {
-            player.dialogue.pop();
-            player.ending = None;
+        if typed == Typed::EndOfInput && run.ending != Some(Ending::Exited(0)) {
+            run.dialogue.pop();
+            run.ending = None;
             break;
         }
-        let line = person(&reply, player.ending.is_none())?;
-        if player.ending.is_some() {
+        let line = person(&reply.screen.text, run.ending.is_none())?;
+        if run.ending.is_some() {
             break;
         }
         typed = line.filter(|line| line != END_OF_INPUT).map_or(Typed::EndOfInput, Typed::Line);
     }
-    if player.breakdown().is_some() {
-        return Err(Error::usage("the program crashed or hung, so no test was recorded"));
-    }
-    tests_as_text(&[test_of(rule, &Script { spec, ..Script::of(&player.dialogue, player.ending) })])
+    let finish = match run.end() {
+        End::Waits => Finish::Waits,
+        End::Exited(0) => Finish::Anyhow,
+        End::Exited(status) => Finish::Exit(status),
+        End::Broke(..) => {
+            return Err(Error::usage("the program crashed or hung, so no test was recorded"));
+        }
+    };
+    tests_as_text(&[test_of(rule, &Script::of(spec, &run.dialogue, finish))])
 }

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::error::{Error, Result};
+use crate::fairness::Status;
 use crate::report::{Graded, Lateness, Mark, Points, RESULT_FORMAT, Shard};
-use crate::verdict::Status;
 
 pub const RESULTS_FILE: &str = "results.json";
 

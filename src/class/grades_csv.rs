@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 
 use super::sheet::{self, as_text};
+use crate::fairness::Status;
 use crate::language::Lang;
 use crate::report::{ClassResults, Graded, Person, Points, one_line, standing};
-use crate::verdict::Status;
 
 const FIXED: [&str; 7] = ["id", "name", "score", "max_score", "undecided_points", "late", "status"];
 type Cell = fn(&Graded) -> Option<String>;

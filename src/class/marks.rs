@@ -10,8 +10,8 @@ use super::earlier::Earlier;
 use super::roster::is_a_remark;
 use super::sheet::{Sheet, number, unguarded};
 use crate::error::{Error, Result};
+use crate::fairness::Status;
 use crate::report::{ClassResults, Doubt, Given, Graded, HandIn, Mark, Points, harmless, one_line};
-use crate::verdict::Status;
 
 const HEADINGS: [&[&str]; 4] =
     [&["id", "학번"], &["rule", "규칙"], &["points", "점수"], &["comment", "comments", "코멘트"]];

@@ -92,6 +92,7 @@ impl PlayOptions {
             private: Vec::new(),
             tools: Default::default(),
             solutions: Default::default(),
+            gates: Some(Default::default()),
         })
     }
 

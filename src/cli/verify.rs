@@ -6,11 +6,15 @@ use super::options::PlayOptions;
 use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::error::{Error, Result};
+use crate::examiner::Examiner;
+use crate::fairness::Status;
+use crate::gate;
+use crate::idlers::Idler;
 use crate::language::Lang;
 use crate::parallel;
 use crate::report::{matrix, one_line};
-use crate::verdict::Status;
-use crate::verify::{self, Case, Idler, Problem, Trial};
+use crate::short_form::Sheet;
+use crate::verify::{self, Case, Checked, Problem};
 
 /// Prove that an assignment passes its solutions and catches its known mistakes
 #[derive(Args)]
@@ -56,23 +60,24 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             .ok_or_else(|| Error::usage("--mutate: there is no solution to change"))?;
         return super::mutate::run(&assignment, solution, &arguments.play);
     }
-    let grader = arguments.play.grader(
+    let mut grader = arguments.play.grader(
         &assignment,
         Lang::En,
         (arguments.play.jobs() / cases.len().max(1)).max(1),
     )?;
+    grader.gates = None;
     let ids: Vec<&str> =
         assignment.rules.iter().filter(|(_, rule)| !rule.drop).map(|(id, _)| id.as_str()).collect();
     output::print(&matrix::heading(&ids))?;
-    let show = |trial: &Trial| {
-        let verdict = if trial.problems.is_empty() { "ok " } else { "BAD" };
+    let show = |checked: &Checked| {
+        let verdict = if checked.problems.is_empty() { "ok " } else { "BAD" };
         let _ = output::print(&format!(
             "{} {verdict} {}\n",
-            matrix::row(&ids, trial.report.as_ref()),
-            one_line(&trial.case.name)
+            matrix::row(&ids, checked.report.as_ref()),
+            one_line(&checked.case.name)
         ));
     };
-    let trials = parallel::map(
+    let checks = parallel::map(
         &cases,
         arguments.play.jobs(),
         |case| verify::try_case(&grader, &assignment, case),
@@ -94,13 +99,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         ))?;
     }
 
-    let mut problems: Vec<String> = trials
+    let mut problems: Vec<String> = checks
         .iter()
-        .flat_map(|trial| {
-            trial
+        .flat_map(|checked| {
+            checked
                 .problems
                 .iter()
-                .map(|problem| format!("{}: {}", trial.case.name, in_words(problem)))
+                .map(|problem| format!("{}: {}", checked.case.name, in_words(problem)))
         })
         .collect();
     problems.extend(
@@ -108,13 +113,32 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             .iter()
             .map(|id| format!("the required rule `{id}` has no mistake that shows it can fail")),
     );
-    let (mistakes, right): (Vec<&Trial>, Vec<&Trial>) =
-        trials.iter().partition(|trial| !trial.case.fails.is_empty());
-    let sound = |trials: &[&Trial]| {
+    let does_all =
+        idlers.iter().zip(&earned).filter(|(_, report)| report.score >= report.max_score);
+    problems.extend(does_all.map(|(idler, _)| {
+        format!("a program that {} earns full marks; add a test that it would fail", idler.name)
+    }));
+    let mut remarks = String::new();
+    if arguments.only.is_none() {
+        let solution = grader.solution(&assignment)?;
+        let examiner = Examiner {
+            assignment: &assignment,
+            settings: &grader.settings,
+            solution: solution.as_deref(),
+        };
+        let held = gate::held_back(examiner, None)?.into_keys();
+        problems.extend(
+            held.map(|id| format!("doing nothing passes `{id}`, so nobody is graded by it")),
+        );
+        remarks = about_the_frame(&examiner.sheet()?);
+    }
+    let (mistakes, right): (Vec<&Checked>, Vec<&Checked>) =
+        checks.iter().partition(|checked| !checked.case.fails.is_empty());
+    let sound = |checks: &[&Checked]| {
         format!(
             "{} of {}",
-            trials.iter().filter(|trial| trial.problems.is_empty()).count(),
-            trials.len()
+            checks.iter().filter(|checked| checked.problems.is_empty()).count(),
+            checks.len()
         )
     };
     let listed: String =
@@ -124,8 +148,27 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         sound(&right),
         sound(&mistakes)
     );
-    output::print(&format!("\n{}\n\n{listed}{summary}\n", matrix::LEGEND))?;
+    output::print(&format!("\n{}\n\n{remarks}{listed}{summary}\n", matrix::LEGEND))?;
     Ok(if problems.is_empty() { Exit::Fine } else { Exit::NotPassed })
+}
+
+fn about_the_frame(sheet: &Sheet) -> String {
+    let frame = sheet.frame_of(|_| true);
+    if frame.is_empty() {
+        return String::new();
+    }
+    let lines: String = frame.iter().map(|line| format!("  │ {}\n", one_line(line))).collect();
+    let mut rules: Vec<&str> =
+        sheet.tests.iter().map(|(case, _)| case.test.rule.as_str()).collect();
+    rules.dedup();
+    rules.retain(|id| !sheet.answering.contains(id));
+    let warning = |id: &&str| {
+        format!("warning: `{id}` wants only such lines, so it pays for any difference in them\n")
+    };
+    let warnings: String = rules.iter().map(warning).collect();
+    format!(
+        "These lines do not vary with the input, so differences in them cost once:\n{lines}{warnings}\n"
+    )
 }
 
 fn in_words(problem: &Problem) -> String {

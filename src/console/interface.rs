@@ -36,7 +36,7 @@ impl RunSpec {
     ) -> std::result::Result<Self, ScriptError> {
         let mut spec = Self::default();
         for argument in args {
-            spec.args.push(argument.render(variables, dice)?);
+            spec.args.extend(argument.words(variables, dice)?);
         }
         for (name, text) in files {
             spec.files.push((name.clone(), text.render(variables, dice)?));

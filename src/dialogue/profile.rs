@@ -1,10 +1,10 @@
 //! What was found out about a program before it is judged.
 
-use super::question::Answer;
 use crate::assignment::Variables;
 use crate::console::RunSpec;
 use crate::evidence::Unclear;
 use crate::reply::Familiar;
+use crate::run::Answer;
 use crate::step::MoveId;
 
 /// Where a move leads.

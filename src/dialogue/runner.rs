@@ -251,7 +251,7 @@ impl<'a> Runner<'a> {
             if !faulty {
                 let endless = Reason::Turn(Fault::Endless { turns: MOST_REPEATS });
                 findings.push(Finding {
-                    dialogue: self.session.dialogue.clone(),
+                    dialogue: self.session.run.dialogue.clone(),
                     blocks: true,
                     ..Finding::new(self.graph.move_(inner).rule(), endless)
                 });
@@ -282,10 +282,10 @@ impl<'a> Runner<'a> {
         let timed_out = turn.charges.iter().any(|charge| charge.fault.is_timeout());
         let charges = std::mem::take(&mut turn.charges).into_iter();
         let findings = charges.map(|charge| Finding {
-            dialogue: self.session.dialogue.clone(),
+            dialogue: self.session.run.dialogue.clone(),
             wanted: turn.wanted(graph.assignment),
             wanted_an_end: turn.outcome.is_some_and(Outcome::must_end),
-            spec: self.session.spec.clone(),
+            spec: self.session.run.spec.clone(),
             said_it_all: turn.said_it_all,
             unclear: charge.unclear,
             blocks: turn.forgot || (turn.derailed && is_needed),
@@ -293,7 +293,8 @@ impl<'a> Runner<'a> {
                 attempt,
                 is_fixed,
                 trail: self.trail.clone(),
-                has_drawn: self.session.has_drawn(),
+                has_drawn: self.session.run.console.has_drawn(),
+                observed: self.session.run.console.observed(),
                 variables: turn.variables.clone(),
                 suspects: self.suspects(charge.rule),
                 shown_under: None,
@@ -305,7 +306,7 @@ impl<'a> Runner<'a> {
             true => Advance::Derailed { by_the_step: attempt.is_some() && !turn.forgot },
             false => Advance::Played,
         };
-        let dialogue = &self.session.dialogue;
+        let dialogue = &self.session.run.dialogue;
         // Later rounds are left out, as copying a long dialogue at every win would be slow.
         let is_shown = turn.lucks.iter().any(|luck| luck.struck)
             && attempt.is_some_and(|attempt| attempt.round == 1);

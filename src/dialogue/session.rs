@@ -1,45 +1,33 @@
-//! Takes single turns with a running program: types a move's lines, answers side questions, and
-//! keeps the dialogue and the variables.
+//! Takes single turns with a running program: plays a move on a run, and keeps the variables.
 
 use std::sync::Arc;
 
 use minijinja::Value;
 
-use super::crash::CrashReader;
 use super::profile::Profile;
-use super::question::{Answer, may_be_a_pause};
 use super::said::{Reader, Said};
-use super::side_question;
 use super::turn::{self, Turn};
 use crate::assignment::model::{FIRST_STATE, Move};
 use crate::assignment::{Assignment, ScriptError, Variables};
-use crate::console::{Console, Reply, RunSpec, Typed, Wait};
+use crate::console::{Reply, RunSpec, Series, Typed};
 use crate::error::Result;
-use crate::evidence::{Exchange, Unclear};
 use crate::pin::Draws;
-use crate::process::{Completeness, Ending};
-use crate::reply::{Fault, Screen};
+use crate::process::Ending;
+use crate::reply::Screen;
+use crate::run::{Listener, Run, Target};
 use crate::step::{Dice, MoveId};
-use crate::submission::Sources;
-
-/// What `answered` holds for a question that no aside names.
-const UNFORESEEN: &str = "unforeseen";
 
 pub struct Session<'a> {
-    console: Box<dyn Console + 'a>,
-    listener: Listener<'a>,
-    /// How the current run was started.
-    pub spec: RunSpec,
+    pub run: Run<'a>,
+    assignment: &'a Assignment,
+    reader: Reader,
     first_values: Variables,
-    /// How many names and numbers have been made up for this run.
-    made_up: usize,
     /// A rule that this turn proves by going well.
     promised: Option<&'a str>,
     /// `None` when there is no program to play on.
     pub state: Option<&'a str>,
     pub round: usize,
     pub variables: Variables,
-    pub dialogue: Vec<Exchange>,
     pub garbled: bool,
     /// Overrides the processor limit of every reply.
     pub cpu_seconds: Option<f64>,
@@ -54,58 +42,42 @@ struct Playing<'a> {
     move_: &'a Move,
 }
 
-impl<'a> Playing<'a> {
-    fn rule(self) -> Option<&'a str> {
-        self.id.map(|_| self.move_.rule())
-    }
-}
-
-/// Makes sense of replies.
-struct Listener<'a> {
+/// Makes sense of the replies in one turn.
+struct Hearing<'a, 's> {
     assignment: &'a Assignment,
-    crashes: CrashReader<'a>,
-    reader: Reader,
-    answers: Vec<Answer>,
+    playing: Playing<'a>,
+    reader: &'s Reader,
+    variables: &'s Variables,
+    cpu_seconds: Option<f64>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
-        assignment: &'a Assignment,
-        sources: &'a Sources,
-        console: Box<dyn Console + 'a>,
-        profile: &Profile,
-    ) -> Self {
-        let crashes = CrashReader { spec: assignment, sources };
-        Self {
-            console,
-            listener: Listener {
-                assignment,
-                crashes,
-                reader: Reader::new(&profile.familiar),
-                answers: profile.answers.clone(),
-            },
-            spec: profile.spec.clone(),
-            first_values: profile.values.clone(),
-            made_up: 0,
+    pub fn new(target: &Target<'a>, series: &Series, profile: &Profile) -> Result<Self> {
+        let mut session = Self {
+            run: target.run_in(series)?,
+            assignment: target.assignment,
+            reader: Reader::new(&profile.familiar),
+            first_values: Variables::default(),
             promised: None,
             state: None,
             round: 1,
             variables: Variables::default(),
-            dialogue: Vec::new(),
             garbled: false,
             cpu_seconds: None,
-        }
+        };
+        session.adopt(profile);
+        Ok(session)
     }
 
     /// Goes on with what has been found out since the session began.
     pub fn adopt(&mut self, profile: &Profile) {
-        self.listener.reader = Reader::new(&profile.familiar);
-        self.listener.answers = profile.answers.clone();
-        (self.spec, self.first_values) = (profile.spec.clone(), profile.values.clone());
+        self.reader = Reader::new(&profile.familiar);
+        self.run.answers = profile.answers.clone();
+        (self.run.spec, self.first_values) = (profile.spec.clone(), profile.values.clone());
     }
 
     pub fn stop(&mut self) {
-        self.console.stop();
+        self.run.console.stop();
         self.state = None;
     }
 
@@ -116,13 +88,9 @@ impl<'a> Session<'a> {
     }
 
     fn clean(&mut self) -> Result<()> {
-        self.variables = self
-            .first_values
-            .clone()
-            .with("language", self.listener.crashes.sources.language.as_str());
-        self.dialogue.clear();
-        self.made_up = 0;
-        self.console.clean()
+        self.variables =
+            self.first_values.clone().with("language", self.run.crashes.sources.language.as_str());
+        self.run.clean()
     }
 
     /// Starts the program again with the files that it left, and with the variables kept.
@@ -130,13 +98,9 @@ impl<'a> Session<'a> {
         self.restart_with(None)
     }
 
-    pub fn has_drawn(&self) -> bool {
-        self.console.has_drawn()
-    }
-
     /// `draws` take the place of the start's own.
     fn restart_with(&mut self, draws: Option<Draws>) -> Result<Turn<'a>> {
-        let assignment = self.listener.assignment;
+        let assignment = self.assignment;
         let playing = Playing { id: None, name: FIRST_STATE, move_: &assignment.start };
         // Where every move starts the program itself, it need not start without arguments at all.
         let is_needed =
@@ -154,29 +118,28 @@ impl<'a> Session<'a> {
         let (args, mut dice) = (move_.args.as_deref().unwrap_or_default(), Dice::new(dice, 3));
         let (files, draws) = (&move_.files, move_.draws.as_ref());
         RunSpec::filled(args, files, draws, &self.variables, &mut || dice.roll())
-            .map_err(|error| self.listener.assignment.blame(error))
+            .map_err(|error| self.assignment.blame(error))
     }
 
     fn start(&mut self, spec: RunSpec) -> Result<()> {
-        let awaits_draws = self.listener.assignment.moves.values().any(|one| one.draws.is_some());
-        self.spec = RunSpec { calls_main: self.spec.calls_main, awaits_draws, ..spec };
-        self.console.start(&self.spec)
+        let awaits_draws = self.assignment.moves.values().any(|one| one.draws.is_some());
+        self.run.start(RunSpec { calls_main: self.run.spec.calls_main, awaits_draws, ..spec })
     }
 
     /// Returns the turn of a start that went wrong with them.
     fn list_draws(&mut self, draws: Draws) -> Result<Option<Turn<'a>>> {
-        let is_first = self.dialogue.iter().all(|exchange| exchange.move_id.is_none());
+        let is_first = self.run.dialogue.iter().all(|exchange| exchange.move_id.is_none());
         // A program may have drawn before its first question.
-        if is_first && self.spec.draws.is_none() {
+        if is_first && self.run.spec.draws.is_none() {
             self.clean()?;
             return Ok(Some(self.restart_with(Some(draws))?).filter(|turn| turn.derailed));
         }
-        self.console.list_draws(self.spec.draws.insert(draws)).map(|()| None)
+        self.run.console.list_draws(self.run.spec.draws.insert(draws)).map(|()| None)
     }
 
     /// `None` if the move needs something that the program has not said.
     pub fn play(&mut self, id: MoveId, variant: usize, dice: u64) -> Result<Option<Turn<'a>>> {
-        let assignment = self.listener.assignment;
+        let assignment = self.assignment;
         let Some((name, move_)) = assignment.moves.get_index(id) else { return Ok(None) };
         if move_.starts_anew() {
             self.clean()?;
@@ -224,31 +187,35 @@ impl<'a> Session<'a> {
     }
 
     fn take_turn(&mut self, playing: Playing<'a>, lines: Vec<Typed>) -> Result<Turn<'a>> {
-        let (Listener { assignment, crashes, .. }, move_) = (&self.listener, playing.move_);
-        let (assignment, crashes) = (*assignment, *crashes);
+        let (assignment, move_) = (self.assignment, playing.move_);
         self.variables.set("round", self.round);
-        let mut reply = self.converse(playing, lines)?;
+        self.variables.set("answered", Value::from(Vec::<Value>::new()));
+        let (reader, variables, cpu_seconds) = (&self.reader, &self.variables, self.cpu_seconds);
+        let hearing = Hearing { assignment, playing, reader, variables, cpu_seconds };
+        let (mut reply, answered) = self.run.say(&lines, &hearing)?;
         self.garbled |= reply.screen.garbled;
-        crashes.as_an_exception(&mut reply);
-        let turn = self.listener.evaluate(move_, &reply, &self.variables);
-        let mut turn = turn.map_err(|error| assignment.blame(error))?;
+        let end = self.run.end();
+        // An uncaught exception is an exit with an error in any language, and counts as each exception
+        // that it extends.
+        if !end.raised().is_empty() {
+            if let Some(Ending::Signalled(signal)) = reply.ending {
+                reply.ending = Some(Ending::Exited(128 + signal));
+            }
+            reply.screen.text += &turn::ancestors(&end);
+        }
+        let blame = |error| assignment.blame(error);
+        let mut turn = hearing.evaluate(&reply, &answered).map_err(blame)?;
         if turn.only_lingers()
             && !move_.end_input
-            && self.ends_after_a_pause(playing, &mut reply)?
+            && let Some(after) = self.run.end_a_pause(&hearing)?
         {
-            let again = self.listener.evaluate(move_, &reply, &self.variables);
-            turn = again.map_err(|error| assignment.blame(error))?;
+            reply.screen.append(&after.screen);
+            reply.ending = after.ending;
+            turn = hearing.evaluate(&reply, &answered).map_err(blame)?;
         }
+        turn.meet(&end, assignment, move_);
         let promised = std::mem::replace(&mut self.promised, turn.promised);
         turn.exercised.extend(promised.filter(|_| !turn.derailed));
-        for charge in &mut turn.charges {
-            if let Fault::Stopped { ending, crash } = &mut charge.fault {
-                crashes.explain(&reply.screen.text, ending, crash);
-            }
-            if crashes.is_the_machines_doing(&charge.fault) {
-                charge.unclear.get_or_insert_with(Unclear::default);
-            }
-        }
         self.variables = std::mem::take(&mut turn.variables_after);
         match turn.outcome.filter(|_| !turn.derailed && reply.ending.is_none()) {
             Some(outcome) => {
@@ -259,127 +226,29 @@ impl<'a> Session<'a> {
         }
         Ok(turn)
     }
-
-    /// Types the lines, and then the answers to whatever side questions follow.
-    fn converse(&mut self, playing: Playing<'a>, lines: Vec<Typed>) -> Result<Reply> {
-        self.variables.set("answered", Value::from(Vec::<Value>::new()));
-        let mut reply = Reply::default();
-        let mut pending: Vec<Typed> = lines.into_iter().rev().collect();
-        let (mut answered, mut found): (Vec<&str>, Vec<usize>) = Default::default();
-        while let Some(typed) = pending.pop().filter(|_| reply.ending.is_none()) {
-            let latest = self.exchange(playing, typed, &reply, pending.is_empty())?;
-            let count = answered.len();
-            self.dialogue.last_mut().into_iter().for_each(|last| last.is_an_answer = count > 0);
-            reply.screen.append(&latest.screen);
-            reply.ending = latest.ending;
-            if !pending.is_empty()
-                || reply.ending.is_some()
-                || playing.move_.end_input
-                || count >= side_question::MOST_IN_A_TURN
-            {
-                continue;
-            }
-            let listener = &self.listener;
-            if let Some((index, answer)) =
-                Answer::to(&listener.answers, &latest.screen.text, playing.rule())
-            {
-                let given = found.iter().filter(|other| **other == index).count();
-                pending.extend(answer.line(given, &mut self.made_up).map(Typed::Line));
-                found.push(index);
-                answered.extend(pending.first().map(|_| UNFORESEEN));
-            } else if let Some((question, answer)) = listener
-                .side_question(
-                    playing.name,
-                    [&reply.screen, &latest.screen],
-                    &answered,
-                    &self.variables,
-                )
-                .map_err(|error| listener.assignment.blame(error))?
-            {
-                answered.push(question);
-                pending.extend(answer.rsplit('\n').map(|line| Typed::Line(line.to_owned())));
-            }
-            if !pending.is_empty() {
-                self.variables.set("answered", answered.iter().copied().collect::<Value>());
-            }
-        }
-        Ok(reply)
-    }
-
-    /// Presses Enter for a program that may only be waiting for that to end. If it does not end,
-    /// the dialogue stays as it was.
-    fn ends_after_a_pause(&mut self, playing: Playing<'a>, reply: &mut Reply) -> Result<bool> {
-        let [earlier @ .., last] = &self.dialogue[..] else { return Ok(false) };
-        if !may_be_a_pause(&last.printed, earlier.iter().map(|other| other.printed.as_str())) {
-            return Ok(false);
-        }
-        let after = self.exchange(playing, Typed::Line(String::new()), reply, true)?;
-        let ends = after.ending == Some(Ending::Exited(0));
-        match self.dialogue.last_mut().filter(|_| ends) {
-            Some(pressed) => {
-                pressed.is_an_answer = true;
-                reply.screen.append(&after.screen);
-                reply.ending = after.ending;
-            }
-            None => drop(self.dialogue.pop()),
-        }
-        Ok(ends)
-    }
-
-    fn exchange(
-        &mut self,
-        playing: Playing<'a>,
-        typed: Typed,
-        so_far: &Reply,
-        is_last: bool,
-    ) -> Result<Reply> {
-        let Playing { id, name, move_ } = playing;
-        let (listener, variables) = (&self.listener, &self.variables);
-        let assess = |latest: &Screen| {
-            let mut screen = so_far.screen.clone();
-            screen.append(latest);
-            let is_complete = !is_last
-                || Answer::to(&listener.answers, &latest.text, None).is_some()
-                || listener
-                    .side_question(name, [&screen, latest], &[], variables)
-                    .is_ok_and(|question| question.is_some())
-                || listener
-                    .evaluate(move_, &Reply { screen, ending: None }, variables)
-                    .is_ok_and(|turn| !turn.awaits_more());
-            match is_complete {
-                false => Completeness::Lacking,
-                true if listener.crashes.is_announced(&latest.text) => Completeness::MayHaveCrashed,
-                true => Completeness::Complete,
-            }
-        };
-        let wait = Wait {
-            rule: playing.rule().unwrap_or_default(),
-            cpu_seconds: self.cpu_seconds.or(move_.cpu_seconds),
-            assess: &assess,
-        };
-        let reply = self.console.send(&typed, &wait)?;
-        self.dialogue.push(Exchange {
-            typed,
-            printed: reply.screen.text.clone(),
-            move_id: id,
-            is_an_answer: false,
-        });
-        Ok(reply)
-    }
 }
 
-impl<'a> Listener<'a> {
+impl<'a> Hearing<'a, '_> {
     fn said(&self, text: &str) -> Arc<Said> {
         self.reader.read(text, self.assignment)
+    }
+
+    fn with(&self, answered: &[&str]) -> Variables {
+        match answered {
+            [] => self.variables.clone(),
+            _ => {
+                self.variables.clone().with("answered", Value::from_iter(answered.iter().copied()))
+            }
+        }
     }
 
     /// What scrolled away counts in the program's favour, and so does what is left on the screen.
     fn evaluate(
         &self,
-        move_: &'a Move,
         reply: &Reply,
-        variables: &Variables,
+        answered: &[&str],
     ) -> std::result::Result<Turn<'a>, ScriptError> {
+        let (move_, variables) = (self.playing.move_, &self.with(answered));
         let judge = |text: &str| {
             let said = self.said(&turn::without_recollections(move_, text, variables)?);
             turn::evaluate(self.assignment, move_, said, reply.ending, variables)
@@ -391,18 +260,33 @@ impl<'a> Listener<'a> {
         let visible = judge(&reply.screen.text[reply.screen.cleared_at..])?;
         Ok(if visible.charges.is_empty() { visible } else { whole })
     }
+}
 
-    fn side_question(
-        &self,
-        after: &str,
-        [whole, latest]: [&Screen; 2],
-        answered: &[&str],
-        variables: &Variables,
-    ) -> std::result::Result<Option<(&'a str, String)>, ScriptError> {
-        side_question::asked(self.assignment, after, &latest.text, answered, &|| {
-            let mut variables = variables.clone();
-            self.said(&whole.text).describe(&mut variables);
-            variables
-        })
+impl Listener for Hearing<'_, '_> {
+    fn is_whole(&self, reply: &Screen, answered: &[&str]) -> bool {
+        let reply = Reply { screen: reply.clone(), ending: None };
+        self.evaluate(&reply, answered).is_ok_and(|turn| !turn.awaits_more())
+    }
+
+    fn name(&self) -> Option<&str> {
+        Some(self.playing.name)
+    }
+
+    fn variables(&self, reply: &Screen, answered: &[&str]) -> Variables {
+        let mut variables = self.with(answered);
+        self.said(&reply.text).describe(&mut variables);
+        variables
+    }
+
+    fn rule(&self) -> Option<&str> {
+        self.playing.id.map(|_| self.playing.move_.rule())
+    }
+
+    fn move_id(&self) -> Option<MoveId> {
+        self.playing.id
+    }
+
+    fn cpu_seconds(&self) -> Option<f64> {
+        self.cpu_seconds.or(self.playing.move_.cpu_seconds)
     }
 }

@@ -12,6 +12,7 @@ use crate::evidence::Unclear;
 use crate::language::Text;
 use crate::process::Ending;
 use crate::reply::{Crash, Expectation, Fault, Judgement, judge, shown_with};
+use crate::run::{End, names_in};
 
 type Result<T> = std::result::Result<T, ScriptError>;
 
@@ -140,6 +141,15 @@ pub fn evaluate<'a>(
     turn.variables_after = turn.variables.clone();
     assign(&outcome.set, &mut turn.variables_after)?;
     Ok(turn)
+}
+
+/// A line for each class that an uncaught exception extends.
+pub fn ancestors(end: &End) -> String {
+    let End::Broke(_, Crash { kinds, knows_its_ancestors: true, .. }) = end else {
+        return String::new();
+    };
+    let named = kinds.iter().skip(1).filter(|kind| end.is_named_by(kind));
+    named.map(|kind| format!("\n(a kind of {kind})")).collect()
 }
 
 /// The text less the lines that the move disregards. Spacing and punctuation do not count in a quote.
@@ -279,6 +289,38 @@ impl<'a> Turn<'a> {
         });
         self.derailed |= check.stops;
         Ok(())
+    }
+
+    /// Holds the turn to how the run ended. An exception's own words are no message of the program's,
+    /// unless the assignment names that exception.
+    pub fn meet(&mut self, end: &End, spec: &Spec, move_: &'a Move) {
+        for charge in self.charges.iter_mut().filter(|it| matches!(it.fault, Fault::Stopped { .. }))
+        {
+            charge.fault = end.fault().unwrap_or(charge.fault.clone());
+        }
+        let Some(outcome) = self.outcome.filter(|_| !self.derailed) else { return };
+        let reading = &self.said.reading;
+        let is_the_crashs = |name: &str| {
+            let (End::Broke(_, Crash { line: Some(line), .. }), Some(index)) =
+                (end, spec.messages.get_index_of(name))
+            else {
+                return false;
+            };
+            reading.said[index].iter().all(|one| {
+                let mut names = names_in(&reading.text[one.span.clone()]);
+                line.contains(reading.line_of(one)) && !names.any(|name| end.is_named_by(name))
+            })
+        };
+        let fault = match &outcome.raises {
+            Some(name) => end.fault_in_raising(name),
+            None if outcome.expected_names().any(is_the_crashs) => end.fault().zip(Some(false)),
+            None => None,
+        };
+        if let Some((fault, is_in_doubt)) = fault {
+            let rule = outcome.rule.as_deref().unwrap_or(move_.rule());
+            self.charges.push(Charge { rule, fault, unclear: is_in_doubt.then(Unclear::default) });
+            self.derailed = true;
+        }
     }
 
     /// Whether all that is wrong is that the program has not ended.

@@ -1,17 +1,57 @@
 //! Pure: the calls that an assignment asks for, and their arguments as expressions see them.
 
-use minijinja::Value;
-use minijinja::value::{Serde, ValueKind};
-use serde_json::{Value as Json, json};
+use minijinja::value::Serde;
+use serde_json::Value as Json;
 
-use super::driver::Call;
+use super::values::{from_json, to_json};
 use crate::assignment::model::Function;
 use crate::assignment::{Assignment, Variables};
 use crate::error::Result;
 
+#[derive(Clone, Debug, Default)]
+pub struct Call<'a> {
+    pub table: &'a str,
+    pub function: &'a str,
+    pub arguments: Vec<Json>,
+    /// The function to replace, and what the replacement returns.
+    pub feed: Option<(&'a str, &'a [Json])>,
+    /// All that it prints is needed, and not only the beginning.
+    pub keeps_its_output: bool,
+    /// Its place among the table's calls.
+    pub number: usize,
+    /// What the model did.
+    pub right: Option<Right>,
+}
+
+/// What a call must do. What is not given is free.
+#[derive(Clone, Debug, Default)]
+pub struct Right {
+    pub returns: Option<Json>,
+    pub prints: Option<String>,
+    /// The list of its arguments afterwards.
+    pub leaves: Option<Json>,
+    /// The model gives an answer as well, so it may change its arguments only by the way.
+    pub may_leave_them_as_they_are: bool,
+    pub raises: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn of(table: &'a str, function: &'a Function, arguments: Vec<Json>) -> Self {
+        let keeps_its_output = function.prints.is_some();
+        Self { table, function: function.name(), arguments, keeps_its_output, ..Self::default() }
+    }
+
+    /// As the driver reads it.
+    pub fn line(&self) -> String {
+        let (replace, feed) = self.feed.unzip();
+        serde_json::json!([self.function, self.arguments, replace, feed, self.keeps_its_output])
+            .to_string()
+    }
+}
+
 pub fn calls_of<'a>(
     assignment: &Assignment,
-    name: &'a str,
+    table: &'a str,
     function: &'a Function,
     thorough: bool,
 ) -> Result<impl Iterator<Item = Call<'a>> + use<'a>> {
@@ -36,43 +76,13 @@ pub fn calls_of<'a>(
     });
     let plain = arguments
         .chain(std::iter::repeat_n(Vec::new(), function.times))
-        .map(move |arguments| Call { function: name, arguments, ..Call::default() });
+        .map(move |arguments| Call::of(table, function, arguments));
     let fed = function.feeds.iter().map(move |feed| Call {
-        function: name,
-        arguments: Vec::new(),
         feed: function.replace.as_deref().map(|replace| (replace, &feed[..])),
-        ..Call::default()
+        ..Call::of(table, function, Vec::new())
     });
     // Known values come first, so that a report shows a call that can be repeated.
     Ok(fed.chain(plain).enumerate().map(|(number, call)| Call { number, ..call }))
-}
-
-pub fn to_json(value: &Value) -> Json {
-    match value.kind() {
-        ValueKind::Number if value.is_integer() && value.as_i64().is_none() => {
-            json!({ "int": value.to_string() })
-        }
-        ValueKind::Seq | ValueKind::Iterable => {
-            value.try_iter().into_iter().flatten().map(|item| to_json(&item)).collect()
-        }
-        _ => serde_json::to_value(value).unwrap_or_default(),
-    }
-}
-
-/// A result as expressions see it. A whole number beyond 128 bits is only near its value.
-pub fn from_json(value: &Json) -> Value {
-    match (value, large_int(value)) {
-        (_, Some(digits)) => digits
-            .parse::<i128>()
-            .map_or_else(|_| digits.parse().unwrap_or(f64::NAN).into(), Value::from),
-        (Json::Array(items), _) => items.iter().map(from_json).collect(),
-        _ => Serde(value).into(),
-    }
-}
-
-/// JSON readers round a number beyond 64 bits, so its digits travel as text.
-pub fn large_int(value: &Json) -> Option<&str> {
-    value.as_object().filter(|wrapper| wrapper.len() == 1)?.get("int")?.as_str()
 }
 
 pub fn variables_of(function: &Function, call: &Call) -> Variables {
@@ -83,5 +93,5 @@ pub fn variables_of(function: &Function, call: &Call) -> Variables {
         .parameters
         .iter()
         .zip(&call.arguments)
-        .fold(feed, |all, (name, value)| all.with(name, Serde(value)))
+        .fold(feed, |all, (name, value)| all.with(name, from_json(value)))
 }

@@ -4,12 +4,14 @@
     driver.py batch FILE CALLS RESULTS make the calls, one JSON line each
     driver.py mend FILE MAIN NAME...   run FILE as a program, with the grader answering for each
                                        NAME; then call MAIN, unless that is empty
+    driver.py mend-calls FILE NAME...  the same for calls, which are read from the terminal
 
 FILE's folder joins the path only after its imports, so nothing there can replace them.
 """
 
 from __future__ import annotations
 
+import __future__
 import ast
 import builtins
 import io
@@ -22,21 +24,27 @@ import types
 from typing import Any, Callable, Dict, Iterator, NoReturn
 
 LONGEST_TEXT = 200
+LONGEST_OUTPUT = 256_000
 LONGEST_SHOWN = 20_000
 LONGEST_RECORD = 4_000_000
 DEEPEST = 40
 QUESTION = "<<homeplate asks>>"
+READY = "<<homeplate calls>>"
+WRAPPERS = ("tuple", "set", "dict", "int", "float")
 Record = Dict[str, Any]
 dumps = json.dumps
 loads = json.loads
+terminal = sys.stdin
 
 
 class Output(io.StringIO):
     """Keeps the beginning of what is printed, so that endless printing fills no memory."""
 
+    room = LONGEST_TEXT
+
     def write(self, text: str) -> int:
-        if self.tell() < LONGEST_TEXT:
-            super().write(text[:LONGEST_TEXT])
+        if self.tell() < self.room:
+            super().write(text[: self.room])
         return len(text)
 
     def reconfigure(self, **_: object) -> None:
@@ -87,24 +95,51 @@ class Input(io.StringIO):
 
 def plain(value: object, depth: int = 0) -> object:
     """The value as JSON, where only the types that JSON has stand for themselves."""
+    if type(value).__module__ == "numpy" or type(value).__name__ == "ndarray":
+        value = getattr(value, "tolist", lambda: value)()
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int):
         return int(value) if abs(value) < 2**63 else {"int": str(int(value))}
-    if isinstance(value, float) and abs(value) < 1e300:
-        return value
+    if isinstance(value, float):
+        return float(value) if abs(value) < 1e300 else {"float": repr(float(value))}
     if isinstance(value, str):
         return whole(value)
     if isinstance(value, (list, tuple)) and depth < DEEPEST:
         items = [plain(item, depth + 1) for item in value]
         return items if isinstance(value, list) else {"tuple": items}
     if isinstance(value, dict) and depth < DEEPEST:
-        return {whole(str(key)): plain(item, depth + 1) for key, item in value.items()}
+        pairs = [[plain(key, depth + 1), plain(item, depth + 1)] for key, item in value.items()]
+        has_text_keys = all(isinstance(key, str) for key in value)
+        return {key: item for key, item in pairs} if has_text_keys else {"dict": pairs}
     if isinstance(value, (set, frozenset)) and depth < DEEPEST:
         return {"set": sorted((plain(item, depth + 1) for item in value), key=dumps)}
     # The usual text of an object holds its address, which differs from run to run.
     shown = whole(repr(value)) if type(value).__repr__ is not object.__repr__ else ""
     return {"other": type(value).__name__, "shown": shown}
+
+
+def restored(value: Any) -> Any:
+    """The opposite of `plain`."""
+    if isinstance(value, list):
+        return [restored(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    kind, held = next(iter(value.items())) if len(value) == 1 else ("", None)
+    if kind in WRAPPERS and isinstance(held, str if kind in ("int", "float") else list):
+        return getattr(builtins, kind)(restored(held))
+    return {key: restored(item) for key, item in value.items()}
+
+
+def compiled(path: str) -> list[tuple[ast.stmt, types.CodeType]]:
+    """Each statement by itself, under the file's own `from __future__` lines and not ours."""
+    with open(path, "rb") as source:
+        statements = ast.parse(source.read(), path).body
+    codes, flags = [], 0
+    for statement in statements:
+        codes.append(compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True))
+        flags |= codes[-1].co_flags & __future__.annotations.compiler_flag
+    return list(zip(statements, codes))
 
 
 def whole(text: str) -> str:
@@ -124,11 +159,12 @@ def failure(error: BaseException, path: str) -> Record:
         if frame.tb_frame.f_code.co_filename == path:
             line = frame.tb_lineno
         frame = frame.tb_next
-    return {"event": "raised", "error": short(f"{type(error).__name__}: {error}"), "line": line}
+    kinds = [kind.__name__ for kind in type(error).__mro__]
+    return {"event": "raised", "error": short(f"{kinds[0]}: {error}"), "line": line, "kinds": kinds}
 
 
 class Batch:
-    def __init__(self, path: str, results: str) -> None:
+    def __init__(self, path: str, results: str | int) -> None:
         self.path = path
         self.results = open(results, "ab", buffering=0)  # noqa: SIM115 - open until the exit
         self.output = Output()
@@ -136,6 +172,10 @@ class Batch:
         self.module = types.ModuleType(os.path.splitext(os.path.basename(path))[0])
         self.module.__file__ = path
         self.failed_import: BaseException | None = None
+        self.undefined: dict[str, BaseException] = {}
+        sys.stdout = sys.stderr = self.output
+        sys.stdin = self.input
+        builtins.input = self.input.park
 
     def tell(self, record: Record) -> None:
         line = dumps(record)
@@ -146,27 +186,25 @@ class Batch:
     def load(self, skipped: list[int]) -> bool:
         """Runs the file a statement at a time, so that one that plays the game spoils no other."""
         try:
-            with open(self.path, "rb") as source:
-                statements = ast.parse(source.read(), self.path).body
-            codes = [compile(ast.Module([one], []), self.path, "exec") for one in statements]
+            statements = compiled(self.path)
         except (SyntaxError, ValueError, RecursionError) as error:
             cause = short(f"{type(error).__name__}: {error}")
             line = getattr(error, "lineno", None)
             self.tell({"event": "unreadable", "error": cause, "line": line})
             return False
         sys.modules.setdefault(self.module.__name__, self.module)
-        for statement, code in zip(statements, codes):
+        for statement, code in statements:
             if statement.lineno in skipped:
                 continue
             self.tell({"event": "importing", "line": statement.lineno})
-            if not self.runs(code):
+            if not self.runs(code, getattr(statement, "name", "")):
                 self.tell({"event": "ran-on-import", "line": statement.lineno})
         self.output.take()
-        lines = {one.name: one.lineno for one in statements if isinstance(one, ast.FunctionDef)}
+        lines = {one.name: one.lineno for one, _ in statements if isinstance(one, ast.FunctionDef)}
         self.tell({"event": "imported", "lines": lines})
         return True
 
-    def runs(self, code: types.CodeType) -> bool:
+    def runs(self, code: types.CodeType, defines: str) -> bool:
         failed: list[BaseException] = []
 
         def run() -> None:
@@ -174,47 +212,43 @@ class Batch:
                 exec(code, vars(self.module))
             except BaseException as error:
                 failed.append(error)
+                self.undefined[defines] = error
                 if isinstance(error, ImportError):
                     self.failed_import = error
 
         return self.input.finishes(run) and not failed
 
-    def watch(self, name: str, arguments: list[Any], replace: str | None, feed: list[Any]) -> None:
-        """Makes the call, and tells only which of the student's functions it used."""
-        codes = {getattr(one, "__code__", None): key for key, one in vars(self.module).items()}
-        used: set[str] = set()
-        sys.setprofile(lambda frame, *_: used.add(codes.get(frame.f_code, "")))
-        try:
-            self.call(name, arguments, replace, feed)
-        finally:
-            sys.setprofile(None)
-        self.tell({"event": "used", "names": sorted(used)})
-
-    def call(self, name: str, arguments: list[Any], replace: str | None, feed: list[Any]) -> Record:
+    def call(self, name: str, given: list[Any], replace: str | None, feed: list[Any]) -> Record:
         function = vars(self.module).get(name)
         if not callable(function):
-            return {"event": "missing"}
+            error = self.undefined.get(name)
+            return failure(error, self.path) if error else {"event": "missing"}
         # The function may come from another of the student's files, and look its helper up there.
         names = getattr(function, "__globals__", vars(self.module))
         original = dict(names) if replace else {}
         asked = itertools.count()
         if replace:
             names[replace] = lambda *_, **__: feed[next(asked) % len(feed)]
+        arguments = restored(given)
+        can_change = any(isinstance(one, (list, dict)) for one in given)
+        before = plain(arguments) if can_change else None
         try:
             value = function(*arguments)
+            after = plain(arguments) if can_change else None
             record: Record = {
                 "event": "returned",
                 "value": plain(value),
                 "shown": whole(repr(value)[:LONGEST_SHOWN]),
                 "type": type(value).__name__,
                 "asked": next(asked),
+                "left": None if after == before else after,
             }
-        except BaseException as error:
-            cause = self.failed_import if isinstance(error, NameError) else None
-            record = failure(cause or error, self.path)
+        except BaseException as raised:
+            cause = self.failed_import if isinstance(raised, NameError) else None
+            record = failure(cause or raised, self.path)
         if replace in original:
             names[replace] = original[replace]
-        record["printed"] = short(self.output.take())
+        record["printed"] = whole(self.output.take())
         return record
 
     def call_all(self, calls: Iterator[str]) -> None:
@@ -223,12 +257,11 @@ class Batch:
 
         def work() -> None:
             for line in calls:
-                name, arguments, replace, feed, is_watched = loads(line)
+                name, arguments, replace, feed, keeps_its_output = loads(line)
+                self.output.room = LONGEST_OUTPUT if keeps_its_output else LONGEST_TEXT
                 current[0] = name
                 if name in asks_for_input:
                     self.tell({"event": "asked-for-input"})
-                elif is_watched:
-                    self.watch(name, arguments, replace, feed)
                 else:
                     self.tell(self.call(name, arguments, replace, feed))
 
@@ -240,9 +273,6 @@ class Batch:
 
 def run_batch(path: str, calls_path: str, results_path: str) -> NoReturn:
     batch = Batch(path, results_path)
-    sys.stdout = sys.stderr = batch.output
-    sys.stdin = batch.input
-    builtins.input = batch.input.park
     with open(calls_path, encoding="utf-8") as calls:
         if batch.load(skipped=loads(next(calls))):
             batch.call_all(calls)
@@ -252,7 +282,7 @@ def run_batch(path: str, calls_path: str, results_path: str) -> NoReturn:
 def call_main(path: str, name: str) -> None:
     names: dict[str, Any] = {"__name__": "__main__", "__file__": path}
     with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), names)
+        exec(compile(source.read(), path, "exec", dont_inherit=True), names)
     names[name]()
 
 
@@ -265,25 +295,39 @@ def mended(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
         if question not in known or not arguments:
             sys.stdout.flush()
             os.write(1, f"{QUESTION}{question}\n{QUESTION}".encode())
-            known[question] = sys.stdin.readline()
+            known[question] = terminal.readline()
         answer = loads(known[question])
-        return answer[0] if answer else original(*arguments, **named)
+        return restored(answer[0]) if answer else original(*arguments, **named)
 
     return call
 
 
+def mend(names: dict[str, Any], broken: tuple[str, ...], stand_ins: dict[str, object]) -> None:
+    for name in broken:
+        original = names.get(name)
+        if callable(original) and original is not stand_ins.get(name):
+            stand_ins[name] = names[name] = mended(name, original)
+            getattr(original, "__globals__", names)[name] = names[name]
+
+
+def run_mended_calls(path: str, *broken: str) -> NoReturn:
+    def ask() -> str:
+        os.write(1, READY.encode())
+        return terminal.readline()
+
+    batch = Batch(path, os.dup(1))
+    if batch.load(skipped=[]):
+        mend(vars(batch.module), broken, {})
+        batch.call_all(iter(ask, ""))
+    os._exit(0)
+
+
 def run_mended(path: str, main: str, *broken: str) -> None:
     names: dict[str, Any] = {"__name__": "__main__", "__file__": path}
-    with open(path, "rb") as source:
-        statements = ast.parse(source.read(), path).body
     stand_ins: dict[str, object] = {}
-    for statement in statements:
-        exec(compile(ast.Module([statement], []), path, "exec"), names)
-        for name in broken:
-            original = names.get(name)
-            if callable(original) and original is not stand_ins.get(name):
-                stand_ins[name] = names[name] = mended(name, original)
-                getattr(original, "__globals__", names)[name] = names[name]
+    for _, code in compiled(path):
+        exec(code, names)
+        mend(names, broken, stand_ins)
     if main:
         names[main]()
 
@@ -298,5 +342,7 @@ if __name__ == "__main__":
         call_main(student_file, *rest)
     elif mode == "mend":
         run_mended(student_file, *rest)
+    elif mode == "mend-calls":
+        run_mended_calls(student_file, *rest)
     else:
         run_batch(student_file, *rest)

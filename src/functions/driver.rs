@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::calls::Call;
 use crate::assignment::Assignment;
 use crate::console::{Commands, Series};
 use crate::disk::scratch::Scratch;
@@ -27,20 +28,6 @@ const FAIR_SHARE: f64 = 0.1;
 
 pub struct Driver(Scratch);
 
-#[derive(Clone, Debug, Default)]
-pub struct Call<'a> {
-    pub function: &'a str,
-    pub arguments: Vec<Json>,
-    /// The function to replace, and what the replacement returns.
-    pub feed: Option<(&'a str, &'a [Json])>,
-    /// Asks which of the student's functions it uses, instead of for its result.
-    pub is_watched: bool,
-    /// Its place among the function's calls.
-    pub number: usize,
-    /// What the model returned for it.
-    pub right: Option<Json>,
-}
-
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Record {
@@ -57,9 +44,7 @@ pub enum Record {
     Imported {
         lines: HashMap<String, u32>,
     },
-    Used {
-        names: Vec<String>,
-    },
+
     TooLarge,
     Missing,
     AskedForInput,
@@ -67,6 +52,8 @@ pub enum Record {
     Raised {
         error: String,
         line: Option<u32>,
+        /// Its class, and those that it extends.
+        kinds: Vec<String>,
     },
     Returned {
         value: Json,
@@ -75,9 +62,46 @@ pub enum Record {
         type_name: String,
         asked: usize,
         printed: String,
+        /// The arguments, if it has changed any.
+        left: Option<Vec<Json>>,
     },
     #[serde(skip)]
     Stopped(Ending),
+}
+
+impl Record {
+    /// Of a function that does nothing else.
+    pub fn returning(value: Json) -> Self {
+        let (shown, type_name, printed) = (value.to_string(), String::new(), String::new());
+        Self::Returned { value, shown, type_name, asked: 0, printed, left: None }
+    }
+}
+
+type Hear<'h, 'a> = &'h mut dyn FnMut(&Call<'a>, Record) -> Result<()>;
+
+/// Functions that can be called: a submission's, or a closure that stands in for them.
+pub trait Callee {
+    /// Makes the calls and hands each to `hear`.
+    fn call<'a>(
+        &self,
+        calls: &mut dyn Iterator<Item = Call<'a>>,
+        import: &mut Import,
+        hear: Hear<'_, 'a>,
+    ) -> Result<()>;
+}
+
+impl<F: Fn(&Call) -> Record> Callee for F {
+    fn call<'a>(
+        &self,
+        calls: &mut dyn Iterator<Item = Call<'a>>,
+        _: &mut Import,
+        hear: Hear<'_, 'a>,
+    ) -> Result<()> {
+        for call in calls {
+            hear(&call, self(&call))?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -124,13 +148,21 @@ impl Driver {
             .collect()
     }
 
-    /// The commands that run the submission with the grader answering for these functions.
+    /// The commands that run the submission, or take calls from the terminal, with the grader
+    /// answering for these functions.
     pub fn mending(
         &self,
         assignment: &Assignment,
         runnable: &Runnable,
         functions: &[&str],
+        takes_calls: bool,
     ) -> Commands {
+        if takes_calls {
+            return Commands {
+                usual: self.command(runnable, "mend-calls", functions),
+                through_main: None,
+            };
+        }
         let command = |main: &str| self.command(runnable, "mend", &[&[main], functions].concat());
         let main = self
             .through_main(assignment, runnable)
@@ -163,23 +195,21 @@ pub struct Caller<'a> {
     pub series: Series,
 }
 
-impl Caller<'_> {
-    /// Makes the calls and hands each to `hear`. A function that hangs or kills the driver is not
-    /// called again, and the others go on in a new process.
-    pub fn call<'a>(
+impl Callee for Caller<'_> {
+    /// A function that hangs or kills the driver is not called again, and the others go on in a new
+    /// process.
+    fn call<'a>(
         &self,
         calls: &mut dyn Iterator<Item = Call<'a>>,
         import: &mut Import,
-        hear: &mut dyn FnMut(&Call<'a>, Record) -> Result<()>,
+        hear: Hear<'_, 'a>,
     ) -> Result<()> {
         let mut workspace = Workspace::new()?;
         let mut stopped: Vec<&str> = Vec::new();
         let mut batch: Vec<Call> = Vec::new();
         while !import.failed {
             let wanted = CALLS_PER_BATCH - batch.len();
-            batch.extend(
-                (&mut *calls).filter(|call| !stopped.contains(&call.function)).take(wanted),
-            );
+            batch.extend((&mut *calls).filter(|call| !stopped.contains(&call.table)).take(wanted));
             if batch.is_empty() {
                 break;
             }
@@ -203,7 +233,7 @@ impl Caller<'_> {
             }
             let limits = self.assignment.limits;
             let was_short_of_time = ending.is_timeout()
-                && batch.get(answered).is_some_and(|call| call.function != batch[0].function)
+                && batch.get(answered).is_some_and(|call| call.table != batch[0].table)
                 && spent.as_secs_f64() > FAIR_SHARE * limits.seconds.min(limits.cpu_seconds);
             batch.drain(..answered);
             if !imported {
@@ -220,13 +250,15 @@ impl Caller<'_> {
                         Record::Stopped(ending)
                     },
                 )?;
-                stopped.push(call.function);
-                batch.retain(|other| other.function != call.function);
+                stopped.push(call.table);
+                batch.retain(|other| other.table != call.table);
             }
         }
         Ok(())
     }
+}
 
+impl Caller<'_> {
     /// Also returns how long it took until the last record.
     fn run(
         &self,
@@ -277,12 +309,7 @@ fn write_calls(path: &Path, batch: &[Call], skipped: &[u32]) -> std::io::Result<
     let mut file = BufWriter::new(File::create(path)?);
     serde_json::to_writer(&mut file, skipped)?;
     for call in batch {
-        file.write_all(b"\n")?;
-        let (replace, feed) = call.feed.unzip();
-        serde_json::to_writer(
-            &mut file,
-            &(call.function, &call.arguments, replace, feed, call.is_watched),
-        )?;
+        write!(file, "\n{}", call.line())?;
     }
     file.flush()
 }

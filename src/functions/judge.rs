@@ -2,12 +2,14 @@
 
 use serde_json::Value as Json;
 
-use super::calls::{from_json, large_int, to_json, variables_of};
-use super::driver::{Call, Record};
-use crate::assignment::{Assignment, Expr, Variables};
+use super::calls::{Call, Right, variables_of};
+use super::driver::Record;
+use super::values::{as_arguments, as_python, from_json, is_same, loosened, to_json};
+use crate::assignment::{Assignment, Expr};
 use crate::error::Result;
 use crate::evidence::CallFault;
-use crate::language::Text;
+use crate::language::{Text, text};
+use crate::reply::Comparison;
 
 pub struct Failure<'a> {
     pub call: Call<'a>,
@@ -23,121 +25,113 @@ impl Failure<'_> {
         matches!(self.fault, CallFault::Returned { wrong_type: true, .. })
     }
 
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(self.fault, CallFault::TooLarge | CallFault::Left { is_in_doubt: true, .. })
+    }
+
     /// A wrong type or a missing function is a mistake of its own: it neither excuses nor is excused.
     pub fn stands_alone(&self) -> bool {
-        self.is_only_the_type() || matches!(self.fault, CallFault::Missing | CallFault::TooLarge)
+        self.is_only_the_type() || self.is_in_doubt() || self.fault == CallFault::Missing
     }
+}
+
+/// What the model did, or what the table's expressions give.
+pub fn right_for(assignment: &Assignment, call: &Call) -> Result<Right> {
+    if let Some(right) = &call.right {
+        return Ok(right.clone());
+    }
+    let function = &assignment.functions[call.table];
+    let variables = variables_of(function, call);
+    let value_of = |expression: &Option<Expr>| {
+        let value = expression.as_ref().map(|it| it.value(&variables)).transpose();
+        value.map_err(|error| assignment.blame(error))
+    };
+    if function.raises.is_some() && value_of(&function.raises_when)?.is_none_or(|it| it.is_true()) {
+        return Ok(Right { raises: true, ..Right::default() });
+    }
+    let given = |value: Option<minijinja::Value>| value.filter(|value| !value.is_none());
+    Ok(Right {
+        returns: value_of(&function.returns)?.map(|value| to_json(&value)),
+        prints: given(value_of(&function.prints)?).map(|value| value.to_string()),
+        leaves: given(value_of(&function.leaves)?).map(|value| to_json(&value)),
+        ..Right::default()
+    })
 }
 
 pub fn judge<'a>(
     assignment: &Assignment,
     call: &Call<'a>,
+    right: &Right,
     record: Record,
 ) -> Result<Option<Failure<'a>>> {
-    let function = &assignment.functions[call.function];
-    let variables = variables_of(function, call);
-    let value_of = |expression: &Expr, variables: &Variables| {
-        expression.value(variables).map_err(|error| assignment.blame(error))
-    };
-    let right = function
-        .returns
-        .as_ref()
-        .map(|returns| value_of(returns, &variables).map(|value| to_json(&value)))
-        .transpose()?
-        .or(call.right.clone());
+    let function = &assignment.functions[call.table];
+    let (variables, tolerance) =
+        (variables_of(function, call), function.tolerance.or(assignment.tolerance));
+    let exception = function.raises.as_deref().filter(|_| right.raises);
     // A condition that cannot even be worked out for what was returned does not hold.
     let is_right = |value: &Json| match &function.accepts {
         Some(accepts) => {
             accepts.holds(&variables.clone().with("returned", from_json(value))).unwrap_or(false)
         }
-        None => right.as_ref().is_some_and(|right| is_same(right, value)),
+        None => right.returns.as_ref().is_none_or(|right| is_same(right, value, tolerance)),
+    };
+    let failure = |wanted: Text, fault, result| {
+        Ok(Some(Failure { call: call.clone(), wanted, fault, result }))
     };
     let mut result = None;
     let fault = match record {
-        Record::Returned { value, shown, type_name, asked, printed } => {
-            if is_right(&value)
-                && function.type_name.as_ref().is_none_or(|wanted| *wanted == type_name)
-            {
-                return Ok(None);
+        Record::Returned { shown, .. } if exception.is_some() => CallFault::DidNotRaise { shown },
+        Record::Returned { value, shown, type_name, asked, printed, left } => {
+            if is_right(&value) && function.type_name.as_ref().is_none_or(|it| *it == type_name) {
+                let comparison =
+                    Comparison { compare: assignment.compare, tolerance, has_wildcards: false };
+                let left = left.unwrap_or_else(|| call.arguments.clone());
+                return match (&right.prints, &right.leaves) {
+                    (Some(wanted), _)
+                        if let Some(mismatch) = comparison.mismatch(wanted, &printed) =>
+                    {
+                        failure(Text::default(), CallFault::Printed(mismatch.into()), None)
+                    }
+                    (_, Some(wanted)) if !is_same(wanted, &left.clone().into(), tolerance) => {
+                        let wanted =
+                            wanted.as_array().map_or(as_python(wanted), |it| as_arguments(it));
+                        let (shown, is_in_doubt) =
+                            (as_arguments(&left), right.may_leave_them_as_they_are);
+                        failure(wanted.into(), CallFault::Left { shown, is_in_doubt }, None)
+                    }
+                    _ => Ok(None),
+                };
             }
             let loose = loosened(&value);
             let wrong_type =
-                is_right(&loose) || right.as_ref().is_some_and(|right| loosened(right) == loose);
+                is_right(&loose) || right.returns.as_ref().is_some_and(|it| loosened(it) == loose);
             result = Some(loose.to_string());
             match call.feed {
                 Some((replaced, _)) if asked == 0 && !value.is_null() => {
                     CallFault::NeverAsked { replaced: replaced.to_owned(), shown }
                 }
-                _ => CallFault::Returned { shown, type_name, wrong_type, printed },
+                _ => CallFault::Returned {
+                    shown,
+                    type_name,
+                    wrong_type,
+                    printed: printed.chars().take(200).collect(),
+                },
             }
         }
-        Record::Raised { error, line } => CallFault::Raised { error, line },
+        Record::Raised { kinds, .. } if kinds.iter().any(|it| Some(it.as_str()) == exception) => {
+            return Ok(None);
+        }
+        Record::Raised { error, line, .. } => CallFault::Raised { error, line },
         Record::AskedForInput => CallFault::AskedForInput,
         Record::TooLarge => CallFault::TooLarge,
         Record::Exited => CallFault::Exited,
         Record::Stopped(ending) => CallFault::Stopped(ending),
         _ => CallFault::Missing,
     };
-    let wanted = match (&function.wanted, &right) {
-        (Some(wanted), _) => assignment.say(wanted, &variables)?,
-        (None, right) => right.as_ref().map(as_python).unwrap_or_default().into(),
+    let wanted = match (exception, &function.wanted) {
+        (Some(name), _) => text!("it raises {name}", "{name} 예외 발생"),
+        (None, Some(wanted)) => assignment.say(wanted, &variables)?,
+        (None, None) => right.returns.as_ref().map(as_python).unwrap_or_default().into(),
     };
-    Ok(Some(Failure { call: call.clone(), wanted, fault, result }))
-}
-
-fn is_same(right: &Json, value: &Json) -> bool {
-    match (right, value) {
-        (Json::Number(right), Json::Number(value)) if right.is_f64() => {
-            let [right, value] = [right, value].map(|number| number.as_f64().unwrap_or_default());
-            (right - value).abs() <= 1e-9 * right.abs().max(1.0)
-        }
-        (Json::Array(right), Json::Array(items)) => {
-            right.len() == items.len()
-                && right.iter().zip(items).all(|(right, item)| is_same(right, item))
-        }
-        (Json::Object(right), Json::Object(items)) => {
-            let is_held = |(key, right)| items.get(key).is_some_and(|item| is_same(right, item));
-            right.len() == items.len() && right.iter().all(is_held)
-        }
-        _ => right == value,
-    }
-}
-
-/// The same value with tuples as lists, and with digits and truth values as numbers.
-fn loosened(value: &Json) -> Json {
-    match value {
-        Json::Array(items) => items.iter().map(loosened).collect(),
-        Json::Object(wrapper) => wrapper.get("tuple").map_or_else(|| value.clone(), loosened),
-        Json::String(text) => text.parse::<i64>().map_or_else(|_| value.clone(), Json::from),
-        Json::Bool(truth) => i64::from(*truth).into(),
-        _ => value.clone(),
-    }
-}
-
-fn as_python(value: &Json) -> String {
-    match value {
-        Json::Null => "None".into(),
-        Json::Bool(truth) => if *truth { "True" } else { "False" }.into(),
-        Json::Array(items) => format!("[{}]", as_arguments(items)),
-        Json::Object(items) if let Some(Json::Array(items)) = items.get("tuple") => {
-            format!("({})", as_arguments(items))
-        }
-        Json::Object(items) if let Some(Json::Array(items)) = items.get("set") => {
-            format!("{{{}}}", as_arguments(items))
-        }
-        Json::Object(items) if let Some(shown) = items.get("other").and(items.get("shown")) => {
-            shown.as_str().unwrap_or_default().to_owned()
-        }
-        Json::Object(items) => large_int(value).map(String::from).unwrap_or_else(|| {
-            let item = |(key, item): (&String, &Json)| {
-                format!("{}: {}", Json::from(key.as_str()), as_python(item))
-            };
-            format!("{{{}}}", items.iter().map(item).collect::<Vec<_>>().join(", "))
-        }),
-        other => other.to_string(),
-    }
-}
-
-pub fn as_arguments(values: &[Json]) -> String {
-    values.iter().map(as_python).collect::<Vec<_>>().join(", ")
+    failure(wanted, fault, result)
 }

@@ -6,29 +6,62 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value as Json;
 
-use super::calls::{from_json, to_json, variables_of};
-use super::driver::Call;
+use super::calls::{Call, variables_of};
+use super::driver::{Callee, Import, Record};
+use super::values::{from_json, to_json};
 use crate::assignment::Assignment;
-use crate::console::{Console, Launcher, Reply, RunSpec, Typed, Wait};
+use crate::console::{Console, Launcher, Reply, RunSpec, Series, Typed, Wait};
 use crate::error::Result;
-use crate::pin::{Draws, Pinning};
+use crate::pin::{Draws, Observed, Pinning};
 use crate::process::{Completeness, Ending, Limit};
 use crate::reply::Screen;
 
 /// Stands before and after each question. driver.py has it too.
 const QUESTION: &str = "<<homeplate asks>>";
+/// The prompt for a call.
+const READY: &str = "<<homeplate calls>>";
+/// A terminal takes no more.
+const LONGEST_LINE: usize = 4000;
 /// More in one turn is a loop that never ends.
 const MOST_QUESTIONS: usize = 500;
 
 pub struct Mended<'a> {
     assignment: &'a Assignment,
     launcher: &'a dyn Launcher,
+    model: Option<&'a (dyn Callee + Sync)>,
     called: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Mended<'a> {
-    pub fn new(assignment: &'a Assignment, launcher: &'a dyn Launcher) -> Self {
-        Self { assignment, launcher, called: Mutex::default() }
+    pub fn new(
+        assignment: &'a Assignment,
+        launcher: &'a dyn Launcher,
+        model: Option<&'a (dyn Callee + Sync)>,
+    ) -> Self {
+        Self { assignment, launcher, model, called: Mutex::default() }
+    }
+
+    /// Starts a driver that takes calls from its terminal. A call gives `None` if it never returns.
+    pub fn calls(&self, series: &Series) -> Result<impl FnMut(&Call) -> Result<Option<Record>>> {
+        let mut console = series.console(self)?;
+        console.clean()?;
+        console.start(&RunSpec::default())?;
+        let assess = |screen: &Screen| match screen.text.ends_with(READY) {
+            true => Completeness::Complete,
+            false => Completeness::Lacking,
+        };
+        let mut is_over = false;
+        let mut send = move |typed: Typed| -> Result<Option<Record>> {
+            if is_over || typed.line().is_some_and(|line| line.len() > LONGEST_LINE) {
+                return Ok(None);
+            }
+            let reply =
+                console.send(&typed, &Wait { rule: "", cpu_seconds: None, assess: &assess })?;
+            is_over = reply.ending.is_some();
+            Ok(reply.screen.text.lines().rev().find_map(|line| serde_json::from_str(line).ok()))
+        };
+        send(Typed::Start)?;
+        Ok(move |call: &Call| send(Typed::Line(call.line())))
     }
 
     /// The mended functions that the program has called.
@@ -39,12 +72,25 @@ impl<'a> Mended<'a> {
     /// `None` leaves the call to the student's own function. `turn` picks among several right results.
     fn right_result(&self, question: &str, turn: usize) -> Option<Json> {
         let (name, arguments): (String, Vec<Json>) = serde_json::from_str(question).ok()?;
-        let (name, function) = self.assignment.functions.get_key_value(&name)?;
-        self.called.lock().unwrap_or_else(PoisonError::into_inner).insert(name.clone());
-        let variables =
-            variables_of(function, &Call { function: name, arguments, ..Call::default() });
+        let mut tables = self.assignment.functions.iter().filter(|(_, it)| it.name() == name);
+        let (table, function) =
+            tables.find(|(_, it)| it.asks_the_model || it.demands_a_result())?;
+        self.called.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
+        let call = Call::of(table, function, arguments);
+        let variables = variables_of(function, &call);
         if !function.given.as_ref().is_none_or(|given| given.holds(&variables).unwrap_or(false)) {
             return None;
+        }
+        if let Some(model) = self.model.filter(|_| function.asks_the_model) {
+            let mut result = None;
+            let mut hear = |_: &Call, record| {
+                if let Record::Returned { value, left: None, .. } = record {
+                    result = Some(value);
+                }
+                Ok(())
+            };
+            model.call(&mut [call].into_iter(), &mut Import::default(), &mut hear).ok()?;
+            return result;
         }
         let Some(accepts) = &function.accepts else {
             return function.returns.as_ref()?.value(&variables).ok().map(|value| to_json(&value));
@@ -138,6 +184,10 @@ impl Console for Answering<'_> {
 
     fn has_drawn(&self) -> bool {
         self.console.has_drawn()
+    }
+
+    fn observed(&self) -> Observed {
+        self.console.observed()
     }
 
     fn stop(&mut self) {

@@ -1,19 +1,14 @@
 //! The choices that the lines of a menu offer.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use lazy_regex::{Lazy, Regex, lazy_regex};
 use unicode_normalization::UnicodeNormalization;
 
 use super::reading::words_of;
 
 /// A key such as `1.`, `[q]`, `2번` or `③`, before its label or in brackets after it.
-static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(
-        r"(?:^|[^0-9A-Za-z~-])([0-9]{1,2}) *(?:번|[.):\]>=\x{FE0F}\x{20E3}]|- )|(?:^|[\s\[(<])([A-Za-z]) *[.):\]>]|([①-⑨])",
-    )
-    .ok()
-});
+static KEY: Lazy<Regex> = lazy_regex!(
+    r"(?:^|[^0-9A-Za-z~-])([0-9]{1,2}) *(?:번|[.):\]>=\x{FE0F}\x{20E3}]|- )|(?:^|[\s\[(<])([A-Za-z]) *[.):\]>]|([①-⑨])"
+);
 
 #[derive(Debug, PartialEq)]
 pub struct Choice {
@@ -59,7 +54,7 @@ fn bare_choices(line: &str) -> Vec<Choice> {
 }
 
 fn marked_choices(line: &str) -> Vec<Choice> {
-    let found = KEY.iter().flat_map(|key| key.captures_iter(line));
+    let found = KEY.captures_iter(line);
     let keys: Vec<_> = found.filter_map(|groups| groups.iter().skip(1).flatten().next()).collect();
     let choice = |(index, key): (usize, &regex::Match)| {
         let end = keys.get(index + 1).map_or(line.len(), regex::Match::start);

@@ -9,23 +9,36 @@ use super::reading::as_seen;
 use crate::assignment::model::Compare;
 use crate::assignment::unmasked;
 
-const ANY: &str = "...";
+pub const ANY: &str = "...";
 
 /// The ways to find numbers, any of which may fit. `1,000` is two numbers or one, and the 2 of `m2` or
 /// `m^2` is a number or part of a word.
 static NUMBERS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     let number = |word: &str, whole: &str| {
-        Regex::new(&format!(
+        let pattern = format!(
             r"{word}(?<number>(?:\B-)?(?:(?:{whole})(?:\.[0-9]+)?|\B\.[0-9]+)(?:[eE][-+]?[0-9]+\b)?)"
-        ))
+        );
+        Regex::new(&pattern).expect("a fixed pattern")
     };
     let wholes = ["[0-9]+", r"[0-9]{1,3}(?:,[0-9]{3})+(?-u:\b)|[0-9]+"];
     ["", r"[A-Za-z]\^?[0-9]\b|"]
         .iter()
         .flat_map(|word| wholes.map(|whole| number(word, whole)))
-        .flatten()
         .collect()
 });
+
+/// What it costs to leave a line out of a comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    Free,
+    /// It may be a prompt, or a false answer.
+    Doubtful,
+    /// A mistake, but the same one wherever it shows.
+    Costly,
+    Never,
+}
+
+pub type Line = (String, Skip);
 
 #[derive(Clone, Copy)]
 pub struct Comparison {
@@ -46,6 +59,26 @@ enum Token {
     AnyLines,
 }
 
+/// The places among the wanted tokens that some reading has got to, each at its lowest cost.
+#[derive(Clone, Default)]
+struct Places(Vec<(usize, Skip)>);
+
+impl Places {
+    /// Whether that is news.
+    fn lower(&mut self, place: usize, cost: Skip) -> bool {
+        match self.0.binary_search_by_key(&place, |(known, _)| *known) {
+            Ok(at) if self.0[at].1 <= cost => return false,
+            Ok(at) => self.0[at].1 = cost,
+            Err(at) => self.0.insert(at, (place, cost)),
+        }
+        true
+    }
+
+    fn last(&self) -> usize {
+        self.0.last().map_or(0, |(place, _)| *place)
+    }
+}
+
 fn numbers_in<'a>(text: &'a str, way: &'a Regex) -> impl Iterator<Item = regex::Match<'a>> {
     way.captures_iter(text).filter_map(|found| found.name("number"))
 }
@@ -56,21 +89,30 @@ pub fn numbers_of(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
 }
 
 impl Comparison {
-    pub fn mismatch(self, wanted: &str, got: &str) -> Option<Mismatch> {
-        let (wanted, got) = (self.lines(wanted), self.lines(got));
-        let mut at = None;
-        for numbers in NUMBERS.iter() {
-            let (ours, theirs) = (
-                self.tokens(&wanted, self.has_wildcards, numbers),
-                self.tokens(&got, false, numbers),
-            );
-            let (one, other) = self.parting(&ours, &theirs)?;
-            let line = |tokens: &[(usize, Token)], index: usize, count: usize| {
-                tokens.get(index).map_or(count, |token| token.0)
-            };
-            at = at.max(Some((line(&ours, one, wanted.len()), line(&theirs, other, got.len()))));
+    /// The cheapest skips with which the two are the same, or `Never`.
+    pub fn fit(self, wanted: &[Line], got: &[Line]) -> Skip {
+        let (wanted, got) = (self.seen(wanted), self.seen(got));
+        let mut best = Skip::Never;
+        for numbers in self.ways() {
+            best = best.min(self.parting(&wanted, &got, numbers).unwrap_or(Skip::Never));
+            if best == Skip::Free {
+                break;
+            }
         }
-        let wanted = wanted.iter().map(|line| unmasked(line)).collect();
+        best
+    }
+
+    pub fn mismatch(self, wanted: &str, got: &str) -> Option<Mismatch> {
+        let whole = |text: &str| -> Vec<Line> {
+            text.lines().map(|line| (line.to_owned(), Skip::Never)).collect()
+        };
+        let (wanted, got) = (self.seen(&whole(wanted)), self.seen(&whole(got)));
+        let mut at = None;
+        for numbers in self.ways() {
+            at = at.max(Some(self.parting(&wanted, &got, numbers).err()?));
+        }
+        let got: Vec<String> = got.into_iter().map(|(line, _)| line).collect();
+        let wanted = wanted.iter().map(|(line, _)| unmasked(line)).collect();
         let listed = |lines: &Vec<String>| {
             let found = lines.iter().flat_map(|line| numbers_of(line));
             found.map(|number| number.as_str().to_owned()).collect()
@@ -88,40 +130,42 @@ impl Comparison {
         })
     }
 
-    fn lines(self, text: &str) -> Vec<String> {
-        let lines = text.lines().map(as_seen);
+    fn reads_numbers(self) -> bool {
+        self.tolerance.is_some() || matches!(self.compare, Compare::Words | Compare::Numbers)
+    }
+
+    fn ways(self) -> impl Iterator<Item = &'static Regex> {
+        NUMBERS.iter().take(if self.reads_numbers() { usize::MAX } else { 1 })
+    }
+
+    /// The lines that count.
+    fn seen(self, lines: &[Line]) -> Vec<Line> {
+        let lines = lines.iter().map(|(line, skip)| (as_seen(line), *skip));
         match self.compare {
             Compare::Exact => lines.collect(),
             _ => lines
-                .map(|line| line.trim_end().to_owned())
-                .filter(|line| !line.is_empty())
+                .map(|(line, skip)| (line.trim_end().to_owned(), skip))
+                .filter(|(line, _)| !line.is_empty())
                 .collect(),
         }
     }
 
-    /// Each with the number of its line.
-    fn tokens(self, lines: &[String], has_wildcards: bool, numbers: &Regex) -> Vec<(usize, Token)> {
-        let by_lines = matches!(self.compare, Compare::Lines | Compare::Exact);
-        let mut all = Vec::new();
-        for (number, line) in lines.iter().enumerate() {
-            let mut tokens = Vec::new();
-            if has_wildcards && line.trim() == ANY {
-                tokens.push(Token::AnyLines);
-            } else {
-                let pieces = if has_wildcards {
-                    line.split(ANY).map(unmasked).collect()
-                } else {
-                    vec![line.clone()]
-                };
-                for (index, piece) in pieces.iter().enumerate() {
-                    tokens.extend((index > 0).then_some(Token::AnyText));
-                    self.split(piece, numbers, &mut tokens);
-                }
-                tokens.extend(by_lines.then_some(Token::LineEnd));
-            }
-            all.extend(tokens.into_iter().map(|token| (number, token)));
+    fn tokens(self, line: &str, has_wildcards: bool, numbers: &Regex) -> Vec<Token> {
+        if has_wildcards && line.trim() == ANY {
+            return vec![Token::AnyLines];
         }
-        all
+        let mut tokens = Vec::new();
+        if has_wildcards {
+            for (index, piece) in line.split(ANY).enumerate() {
+                tokens.extend((index > 0).then_some(Token::AnyText));
+                self.split(&unmasked(piece), numbers, &mut tokens);
+            }
+        } else {
+            self.split(line, numbers, &mut tokens);
+        }
+        let by_lines = matches!(self.compare, Compare::Lines | Compare::Exact);
+        tokens.extend(by_lines.then_some(Token::LineEnd));
+        tokens
     }
 
     fn split(self, text: &str, numbers: &Regex, tokens: &mut Vec<Token>) {
@@ -135,10 +179,8 @@ impl Comparison {
             }
             Compare::Lines | Compare::Exact => tokens.extend(text.chars().map(Token::Letter)),
         };
-        let reads_numbers =
-            self.tolerance.is_some() || matches!(self.compare, Compare::Words | Compare::Numbers);
         let mut done = 0;
-        for found in numbers_in(text, numbers).filter(|_| reads_numbers) {
+        for found in numbers_in(text, numbers).take_while(|_| self.reads_numbers()) {
             between(&text[done..found.start()], tokens);
             tokens.push(Token::Number(found.as_str().replace(',', "")));
             done = found.end();
@@ -146,43 +188,77 @@ impl Comparison {
         between(&text[done..], tokens);
     }
 
-    /// How far into each side any reading of the wildcards gets, unless one gets to both ends.
-    fn parting(self, wanted: &[(usize, Token)], got: &[(usize, Token)]) -> Option<(usize, usize)> {
-        let is_wild =
-            |place: usize| matches!(wanted.get(place), Some((_, Token::AnyText | Token::AnyLines)));
-        let with_skips = |place: usize| {
-            std::iter::successors(Some(place), move |&place| is_wild(place).then_some(place + 1))
-        };
-        let has_lines = got.iter().any(|(_, token)| *token == Token::LineEnd);
-        let mut places: Vec<usize> = with_skips(0).collect();
-        let mut furthest = (places.last().copied().unwrap_or(0), 0);
-        for (index, (_, token)) in got.iter().enumerate() {
-            let mut next = Vec::new();
-            for &place in &places {
-                match wanted.get(place).map(|(_, wanted)| wanted) {
-                    // Whole lines are skipped, so what follows must begin at a line's start.
-                    Some(Token::AnyLines) if has_lines && *token != Token::LineEnd => {
-                        next.push(place)
-                    }
-                    Some(Token::AnyLines) => next.extend(with_skips(place)),
-                    Some(Token::AnyText) if *token != Token::LineEnd => {
-                        next.extend(with_skips(place))
-                    }
-                    Some(wanted) if self.is_the_same(wanted, token) => {
-                        next.extend(with_skips(place + 1))
-                    }
-                    _ => {}
-                }
-            }
-            next.sort_unstable();
-            next.dedup();
-            let Some(&last) = next.last() else { return Some(furthest) };
-            if last > furthest.0 {
-                furthest = (last, index + 1);
-            }
-            places = next;
+    /// The cheapest skips with which some reading of the wildcards gets to both ends. If none does,
+    /// the line of each side that it gets to.
+    fn parting(
+        self,
+        wanted: &[Line],
+        got: &[Line],
+        numbers: &Regex,
+    ) -> Result<Skip, (usize, usize)> {
+        // Each wanted token with its line, and where one can go from there without reading, at what cost.
+        let mut tokens: Vec<(Token, usize, Option<(usize, Skip)>)> = Vec::new();
+        for (number, (line, skip)) in wanted.iter().enumerate() {
+            let own = self.tokens(line, self.has_wildcards, numbers);
+            let mut past = (*skip != Skip::Never).then_some((tokens.len() + own.len(), *skip));
+            tokens.extend(own.into_iter().map(|token| (token, number, past.take())));
         }
-        (!places.contains(&wanted.len())).then_some(furthest)
+        let reach = |places: &mut Places, place: usize, cost: Skip| {
+            let mut pending = vec![(place, cost)];
+            while let Some((place, cost)) = pending.pop() {
+                if !places.lower(place, cost) {
+                    continue;
+                }
+                let Some((token, _, past)) = tokens.get(place) else { continue };
+                pending.extend(past.map(|(past, skip)| (past, cost.max(skip))));
+                pending.extend(
+                    matches!(token, Token::AnyText | Token::AnyLines).then_some((place + 1, cost)),
+                );
+            }
+        };
+        let by_lines = matches!(self.compare, Compare::Lines | Compare::Exact);
+        let mut places = Places::default();
+        reach(&mut places, 0, Skip::Free);
+        let mut furthest = (places.last(), 0);
+        for (number, (line, skip)) in got.iter().enumerate() {
+            let before = if *skip == Skip::Never { Places::default() } else { places.clone() };
+            let own = self.tokens(line, false, numbers);
+            for (index, token) in own.iter().enumerate() {
+                let mut next = Places::default();
+                for &(place, cost) in &places.0 {
+                    match tokens.get(place).map(|(wanted, ..)| wanted) {
+                        // Whole lines are skipped, so what follows must begin at a line's start.
+                        Some(Token::AnyLines) if by_lines && *token != Token::LineEnd => {
+                            _ = next.lower(place, cost)
+                        }
+                        Some(Token::AnyLines) => reach(&mut next, place, cost),
+                        Some(Token::AnyText) if *token != Token::LineEnd => {
+                            reach(&mut next, place, cost)
+                        }
+                        Some(wanted) if self.is_the_same(wanted, token) => {
+                            reach(&mut next, place + 1, cost)
+                        }
+                        _ => {}
+                    }
+                }
+                if next.last() > furthest.0 {
+                    furthest = (next.last(), number + usize::from(index + 1 == own.len()));
+                }
+                places = next;
+            }
+            before.0.into_iter().for_each(|(place, cost)| _ = places.lower(place, cost.max(*skip)));
+            if places.0.is_empty() {
+                break;
+            }
+        }
+        let has_tokens = |at: &usize| !self.tokens(&got[*at].0, false, numbers).is_empty();
+        match places.0.iter().find(|(place, _)| *place == tokens.len()) {
+            Some((_, cost)) => Ok(*cost),
+            None => Err((
+                tokens.get(furthest.0).map_or(wanted.len(), |(_, line, _)| *line),
+                (furthest.1..got.len()).find(has_tokens).unwrap_or(got.len()),
+            )),
+        }
     }
 
     fn is_the_same(self, wanted: &Token, got: &Token) -> bool {

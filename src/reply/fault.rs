@@ -40,6 +40,8 @@ pub enum Fault {
     },
     /// It should have ended with an error.
     NoError,
+    /// It should have ended with this exception.
+    NotRaised(String),
     /// It ended in good order, but with another status than this.
     WrongStatus {
         wanted: i32,
@@ -88,6 +90,9 @@ pub struct Crash {
     pub line: Option<String>,
     /// File and line number.
     pub place: Option<(String, u32)>,
+    /// An uncaught exception's class and its ancestors, or else the names in `line`.
+    pub kinds: Vec<String>,
+    pub knows_its_ancestors: bool,
 }
 
 impl Fault {

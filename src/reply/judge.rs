@@ -120,7 +120,7 @@ pub fn judge<'a>(
     Ok(Judgement { lapses, derailed, kept, came, lacking: expected.len() - came, distance })
 }
 
-pub fn fault_in_status(wanted: i32, ending: Ending) -> Option<Fault> {
+fn fault_in_status(wanted: i32, ending: Ending) -> Option<Fault> {
     match ending {
         Ending::Exited(got) if got == wanted => None,
         Ending::Exited(got) if wanted != 0 => Some(Fault::WrongStatus { wanted, got }),
@@ -128,7 +128,7 @@ pub fn fault_in_status(wanted: i32, ending: Ending) -> Option<Fault> {
     }
 }
 
-pub fn fault_in_another_end(wanted: OtherEnd, ending: Ending) -> Option<Fault> {
+fn fault_in_another_end(wanted: OtherEnd, ending: Ending) -> Option<Fault> {
     match (wanted, ending) {
         (OtherEnd::WithError, Ending::Exited(0)) => Some(Fault::NoError),
         (_, Ending::Exited(_)) => None,

@@ -11,9 +11,10 @@ mod screen;
 mod sighting;
 
 pub use choices::{Choice, choices_at};
-pub use comparison::Comparison;
+pub use comparison::{ANY, Comparison, Line, Skip, numbers_of};
 pub use expectation::{Expectation, shown_with};
 pub use fault::{Crash, Fault, Mismatch};
-pub use judge::{Judgement, fault_in_another_end, fault_in_status, judge};
-pub use reading::{Familiar, Reading, as_seen, is_invisible, shape, words_of};
+pub use judge::{Judgement, judge};
+pub use reading::{Familiar, Reading, as_seen, is_invisible, shape, without_given, words_of};
+pub use repeats::Repeats;
 pub use screen::Screen;

@@ -53,6 +53,22 @@ pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
+/// The text less each word of `given`, and less each of its pieces such as `a.txt` or `-4`.
+pub fn without_given(text: &str, given: &str) -> String {
+    let is_compound = |piece: &&str| {
+        piece.contains(char::is_alphanumeric) && !piece.chars().all(char::is_alphanumeric)
+    };
+    let compounds = given.split_whitespace().filter(is_compound);
+    let text = compounds.fold(text.to_owned(), |text, piece| text.replace(piece, ""));
+    let words: BTreeSet<&str> = words_of(given).collect();
+    let pieces = text.split_inclusive(|letter: char| !letter.is_alphanumeric());
+    let kept = pieces.map(|piece| {
+        let word = piece.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+        if words.contains(word) { &piece[word.len()..] } else { piece }
+    });
+    kept.collect()
+}
+
 /// Characters that take no room, and that come along when a text is copied from a page.
 pub fn is_invisible(letter: char) -> bool {
     matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')

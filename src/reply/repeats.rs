@@ -1,55 +1,106 @@
 //! Where only numbers count, a reply may repeat its input, as `3 + 4 is 7` does for a wanted 7.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::comparison::{Comparison, numbers_of};
-use super::fault::Mismatch;
+use super::comparison::{Comparison, Line, Skip, numbers_of};
+use super::reading::shape;
 use crate::assignment::model::Compare;
 
 /// Every choice among the repeats is tried, so these bound the work.
 const MOST_REPEATS: usize = 8;
 const LONGEST_REPLY: usize = 4096;
 
-impl Comparison {
-    /// As `mismatch`, for a reply to the numbers in `given`.
-    pub fn mismatch_but_for_repeats(
-        self,
-        wanted: &str,
-        got: &str,
-        given: &str,
-    ) -> Option<Mismatch> {
-        let mismatch = self.mismatch(wanted, got)?;
-        let fits = self.compare == Compare::Numbers
-            && got.len() <= LONGEST_REPLY
-            && without_repeats(got, given).iter().any(|rest| self.mismatch(wanted, rest).is_none());
-        (!fits).then_some(mismatch)
+/// The places in a program's lines at which some run has shown a number that it was not given. What
+/// stands there is computed, even where it happens to equal a typed number.
+#[derive(Default)]
+pub struct Repeats(HashSet<(String, usize)>);
+
+impl Repeats {
+    pub fn learn(&mut self, printed: &str, given: &str) {
+        let given = values(given);
+        for line in printed.lines().filter(|line| line.contains(char::is_alphabetic)) {
+            let own = numbers_of(line).enumerate().filter(|(_, it)| !is_given(it.as_str(), &given));
+            self.0.extend(own.map(|(index, _)| (shape(line), index)));
+        }
+    }
+
+    /// As `Comparison::fit`, for a reply to the numbers in `given`.
+    pub fn fit(&self, comparison: Comparison, wanted: &[Line], got: &[Line], given: &str) -> Skip {
+        let mut best = comparison.fit(wanted, got);
+        if best == Skip::Free || comparison.compare != Compare::Numbers {
+            return best;
+        }
+        // Prompts and menus have numbers too, and no part in this.
+        let is_read = |(_, skip): &&Line| *skip != Skip::Free;
+        let reply: String =
+            got.iter().filter(is_read).map(|(line, _)| format!("{line}\n")).collect();
+        for rest in self.without_repeats(&reply, given) {
+            let (mut rest, mut got) = (rest.lines(), got.to_vec());
+            for (line, _) in got.iter_mut().filter(|(_, skip)| *skip != Skip::Free) {
+                *line = rest.next().unwrap_or_default().to_owned();
+            }
+            best = best.min(comparison.fit(wanted, &got));
+            if best == Skip::Free {
+                break;
+            }
+        }
+        best
+    }
+
+    fn is_computed(&self, reply: &str, list: &Range<usize>) -> bool {
+        let start = reply[..list.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = reply[start..].lines().next().unwrap_or_default();
+        self.0.contains(&(shape(line), numbers_of(&reply[start..list.start]).count()))
+    }
+
+    /// The reply less each choice of the numbers that may be repeats.
+    fn without_repeats(&self, reply: &str, given: &str) -> Vec<String> {
+        let given = values(given);
+        // A repeat may be rounded.
+        let values = |text: &str| -> Vec<f64> {
+            let typed = |number: &str| given.iter().copied().find(|one| is_given(number, &[*one]));
+            let value = |number: &str| {
+                number.parse().ok().filter(|it| given.contains(it)).or(typed(number))
+            };
+            numbers_of(text).map(|number| value(number.as_str()).unwrap_or(f64::MAX)).collect()
+        };
+        let printed = values(reply);
+        // A reply that only repeats has no answer, though the input may hold one.
+        if reply.len() > LONGEST_REPLY || is_among(&printed, &given) {
+            return Vec::new();
+        }
+        let repeats_all = is_among(&given, &printed);
+        let mut repeats = lists_in(reply);
+        repeats.retain(|list| {
+            is_in_a_sentence(reply, list)
+                && is_among(&values(&reply[list.clone()]), &given)
+                && !self.is_computed(reply, list)
+        });
+        repeats.truncate(MOST_REPEATS);
+        let without = |choice: usize| {
+            let (mut rest, mut dropped) = (reply.to_owned(), Vec::new());
+            for (_, list) in
+                repeats.iter().enumerate().filter(|(index, _)| choice >> index & 1 == 1)
+            {
+                dropped.extend(values(&reply[list.clone()]));
+                rest.replace_range(list.clone(), &" ".repeat(list.len()));
+            }
+            // Where all the input comes back, none of it may stand as the answer.
+            let is_whole = !repeats_all || dropped.len() == given.len();
+            (is_whole && is_among(&dropped, &given)).then_some(rest)
+        };
+        (1..1 << repeats.len()).filter_map(without).collect()
     }
 }
 
-/// The reply less each choice of the numbers that may be repeats.
-fn without_repeats(reply: &str, given: &str) -> Vec<String> {
-    let (printed, given) = (values(reply), values(given));
-    // A reply that only repeats has no answer, though the input may hold one.
-    if is_among(&printed, &given) {
-        return Vec::new();
-    }
-    let repeats_all = is_among(&given, &printed);
-    let mut repeats = lists_in(reply);
-    repeats.retain(|list| {
-        is_in_a_sentence(reply, list) && is_among(&values(&reply[list.clone()]), &given)
-    });
-    repeats.truncate(MOST_REPEATS);
-    let without = |choice: usize| {
-        let (mut rest, mut dropped) = (reply.to_owned(), Vec::new());
-        for (_, list) in repeats.iter().enumerate().filter(|(index, _)| choice >> index & 1 == 1) {
-            dropped.extend(values(&reply[list.clone()]));
-            rest.replace_range(list.clone(), &" ".repeat(list.len()));
-        }
-        // Where all the input comes back, none of it may stand as the answer.
-        let is_whole = !repeats_all || dropped.len() == given.len();
-        (is_whole && is_among(&dropped, &given)).then_some(rest)
+/// Whether it is one of them, as far as its decimals go.
+fn is_given(number: &str, given: &[f64]) -> bool {
+    let is_near = |one: &f64| match number.split_once('.') {
+        Some((_, decimals)) => format!("{one:.*}", decimals.len()) == number,
+        None => false,
     };
-    (1..1 << repeats.len()).filter_map(without).collect()
+    given.iter().any(|one| number.parse() == Ok(*one) || is_near(one))
 }
 
 fn values(text: &str) -> Vec<f64> {
@@ -95,9 +146,11 @@ mod tests {
     use super::*;
 
     fn fits(given: &str, wanted: &str, got: &str) -> bool {
-        Comparison { compare: Compare::Numbers, tolerance: None, has_wildcards: false }
-            .mismatch_but_for_repeats(wanted, got, given)
-            .is_none()
+        let lines =
+            |text: &str| -> Vec<Line> { text.lines().map(|it| (it.into(), Skip::Never)).collect() };
+        let comparison =
+            Comparison { compare: Compare::Numbers, tolerance: None, has_wildcards: false };
+        Repeats::default().fit(comparison, &lines(wanted), &lines(got), given) == Skip::Free
     }
 
     #[test]
@@ -108,6 +161,7 @@ mod tests {
             ("3\n4\n5", "12", "3 + 4 + 5 = 12"),
             ("3\n7\n5", "7", "The largest of 3, 7 and 5 is 7"),
             ("3", "9", "You entered 3\n9"),
+            ("2.718", "5.44", "Twice 2.72 is 5.44"),
             ("6", "1 2 3", "Divisors of 6: 1 2 3"),
             ("250\n100\n3", "250 9.70", "Litres: 250\nSplit between 3, that is 9.70 each"),
         ] {

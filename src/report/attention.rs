@@ -1,9 +1,15 @@
 //! Everything in a class that needs a person, each with its cause and the next step.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::class_model::{ClassResults, Doubt, Graded};
 use super::{causes, detail};
+use crate::fairness::Status;
+use crate::reply::numbers_of;
+
+/// In a smaller class, most students may share a mistake by chance.
+const FEWEST_THAT_TELL: usize = 4;
 
 #[derive(Serialize)]
 pub struct Item {
@@ -14,8 +20,16 @@ pub struct Item {
 }
 
 /// What decides a grade comes first.
-const ORDER: [&str; 7] =
-    ["grader fault", "unclear", "unmatched", "left out", "zero", "changed", "to mark"];
+const ORDER: [&str; 8] = [
+    "grader fault",
+    "suspect test",
+    "unclear",
+    "unmatched",
+    "left out",
+    "zero",
+    "changed",
+    "to mark",
+];
 
 pub fn items(results: &ClassResults) -> Vec<Item> {
     let all = &results.submissions;
@@ -25,6 +39,14 @@ pub fn items(results: &ClassResults) -> Vec<Item> {
         let doubts = about_the_result(graded).into_iter().chain(graded.doubts.clone());
         items.extend(doubts.map(|doubt| of(&graded.id, doubt)));
     }
+    items.extend(suspect_tests(results).into_iter().map(|(ids, cause)| Item {
+        ids,
+        doubt: Doubt::new(
+            "suspect test",
+            cause,
+            "Check the test against the task. If it is right, nothing needs doing.",
+        ),
+    }));
     let to_mark = all.iter().filter(|graded| graded.standing() == "to-mark");
     let ids: Vec<String> = to_mark.map(|graded| graded.id.clone()).collect();
     let doubt = Doubt::new(
@@ -63,6 +85,33 @@ pub fn items(results: &ClassResults) -> Vec<Item> {
         ORDER.iter().position(|about| *about == item.doubt.about).unwrap_or(ORDER.len())
     });
     items
+}
+
+/// Each test that most of the class fails with one answer: who they are, and what they say.
+pub fn suspect_tests(results: &ClassResults) -> Vec<(Vec<String>, String)> {
+    let mut alike: IndexMap<_, (Vec<String>, String)> = IndexMap::new();
+    let played = results.submissions.iter().filter(|graded| graded.report.language.is_some());
+    for graded in played.clone() {
+        let (id, report) = (&graded.id, &graded.report);
+        for rule in
+            report.rules.iter().filter(|rule| rule.status == Status::Fail && rule.lost().0 > 0.0)
+        {
+            let Some(failure) = rule.failures.first() else { continue };
+            let Some((wanted, got)) = failure.wanted.as_ref().zip(failure.got.as_ref()) else {
+                continue;
+            };
+            // Students word an answer in their own ways, so its numbers tell it where it has any.
+            let numbers: Vec<&str> = numbers_of(got).map(|number| number.as_str()).collect();
+            let answer = if numbers.is_empty() { got.to_lowercase() } else { numbers.join(" ") };
+            let typed: Vec<_> = failure.dialogue.iter().map(|exchange| &exchange.typed).collect();
+            let told =
+                || format!("`{}` wants {wanted}, and most of the class gives {got}", rule.id);
+            let key = (&rule.id, typed, &failure.arguments, &failure.call, answer);
+            alike.entry(key).or_insert_with(|| (Vec::new(), told())).0.push(id.clone());
+        }
+    }
+    let class = played.count().max(FEWEST_THAT_TELL);
+    alike.into_values().filter(|(ids, _)| 2 * ids.len() > class).collect()
 }
 
 fn about_the_result(graded: &Graded) -> Option<Doubt> {

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::detail::{self, Block};
 use super::model::{Points, Report, RuleResult};
 use crate::assignment::model::Kind;
+use crate::fairness::Status;
 use crate::language::{Lang, tr};
 use crate::reply::shape;
-use crate::verdict::Status;
 
 /// More than this is more than a beginner can start on.
 pub const MOST_SHOWN: usize = 3;

@@ -57,6 +57,9 @@ pub fn summary(results: &ClassResults) -> String {
     for (label, ids) in groups.into_iter().filter(|(_, ids)| !ids.is_empty()) {
         lines.push(format!("{label} ({}): {}", ids.len(), first_of(ids).join(", ")));
     }
+    for (ids, cause) in super::attention::suspect_tests(results) {
+        lines.push(format!("Check this test ({} fail it alike): {cause}", ids.len()));
+    }
     if !results.changes.is_empty() {
         lines.push(format!(
             "Changed since the last run ({}), as changes.csv lists:",

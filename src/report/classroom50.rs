@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::detail;
 use super::model::{Points, Report};
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 pub fn result(report: &Report, variable: &dyn Fn(&str) -> Option<String>) -> Value {
     // The same for the whole class, since it follows from the rules' full points.

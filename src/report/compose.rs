@@ -9,9 +9,9 @@ use crate::assignment::Assignment;
 use crate::assignment::model::{Kind, Version};
 use crate::console::Typed;
 use crate::evidence::{self, Evidence, Finding};
+use crate::fairness::{RuleVerdict, Status};
 use crate::language::Lang;
 use crate::settings::Settings;
-use crate::verdict::{RuleVerdict, Status};
 
 const MISTAKES_PER_RULE: usize = 2;
 const OTHER_INPUTS: usize = 6;

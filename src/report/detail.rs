@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::model::{Failure, Given, LinePair, Report, RuleResult};
 use super::text::{clip, pad, widest};
 use crate::assignment::model::Kind;
+use crate::fairness::Status;
 use crate::language::{Lang, tr};
 use crate::pin::{Draws, Pinned};
 use crate::process::Waiting;
-use crate::verdict::Status;
 
 /// One mistake: a transcript, then facts about it.
 #[derive(Default, Serialize)]

@@ -2,7 +2,7 @@
 
 use super::detail;
 use super::model::Report;
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 pub fn render(report: &Report) -> String {
     let lang = report.lang;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::detail;
 use super::model::Report;
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 pub fn results(report: &Report) -> Value {
     let shown = report.rules.iter().filter(|rule| rule.status != Status::Skipped);

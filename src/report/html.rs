@@ -9,8 +9,8 @@ use super::detail;
 use super::model::{Report, RuleResult};
 use crate::assignment::model::Kind;
 use crate::error::{Context, Result};
+use crate::fairness::Status;
 use crate::language::Lang;
-use crate::verdict::Status;
 
 pub const STYLE: &str = include_str!("pages/style.css");
 

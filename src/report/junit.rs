@@ -5,7 +5,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::detail;
 use super::model::Report;
 use crate::error::{Context, Result};
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 pub fn render(report: &Report) -> Result<String> {
     let mut suite = TestSuite::new(report.assignment.as_str());

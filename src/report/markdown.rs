@@ -3,8 +3,8 @@
 use super::detail;
 use super::model::Report;
 use crate::assignment::model::Kind;
+use crate::fairness::Status;
 use crate::language::tr;
-use crate::verdict::Status;
 
 pub fn render(report: &Report) -> String {
     let lang = report.lang;

@@ -2,7 +2,7 @@
 
 use super::model::Report;
 use crate::assignment::model::Kind;
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 pub const LEGEND: &str = ". pass   F fail   f fail at no cost   b blocked   ? unclear   - skipped   ! advice   !! full marks for no work";
 

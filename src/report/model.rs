@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::assignment::model::Kind;
+use crate::fairness::Status;
 use crate::language::Lang;
 use crate::pin::{Draws, Pinned};
 use crate::process::Waiting;
-use crate::verdict::Status;
 
 pub const RESULT_FORMAT: u32 = 1;
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::model::{Points, Report};
 use crate::assignment::model::Kind;
 use crate::disk::{self, Fingerprint};
+use crate::fairness::Status;
 use crate::language::tr;
-use crate::verdict::Status;
 
 const FORMAT: u32 = 1;
 const MOST_NAMED: usize = 6;

@@ -9,8 +9,8 @@ use super::detail::{self, Block, Line};
 use super::model::{Report, RuleResult};
 use super::text::{pad, widest};
 use crate::assignment::model::Kind;
+use crate::fairness::Status;
 use crate::language::{Lang, tr};
-use crate::verdict::Status;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

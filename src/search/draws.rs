@@ -27,7 +27,7 @@ pub fn collect<'a>(
 ) -> Result<()> {
     let most = worker.shared.target.assignment.exploration.inputs_per_run;
     let mut going = worker.begin()? == Advance::Played;
-    while going && worker.session().dialogue.len() < most && !enough(worker) {
+    while going && worker.session().run.dialogue.len() < most && !enough(worker) {
         going = draw_once(worker, sample)?.is_some() && worker.session().state.is_some();
     }
     worker.session().stop();
@@ -79,7 +79,7 @@ pub fn judge_samples(shared: Shared) -> Result<()> {
     for (name, sample) in &assignment.samples {
         let history = shared.history.open();
         let is_void =
-            history.drawn(name) == 0 || history.evidence.unproved.contains_key(&sample.rule);
+            history.drawn(name) == 0 || history.evidence.unreached.contains_key(&sample.rule);
         drop(history);
         if !is_void {
             judge_sample(shared, name, sample)?;
@@ -96,21 +96,21 @@ fn judge_sample(shared: Shared, name: &str, sample: &Sample) -> Result<()> {
         let games = history.drawn(name);
         match failed_round_opener(assignment, &history.evidence.findings) {
             Some(cause) if matches!(fault, DrawFault::SameInEveryGame(_)) => {
-                drop(history.evidence.unproved.insert(sample.rule.clone(), cause))
+                drop(history.evidence.unreached.insert(sample.rule.clone(), cause))
             }
             _ => history.evidence.findings.push(finding(fault, games)),
         }
         return Ok(());
     }
     let mut further_runs = 0..MOST_FURTHER_RUNS;
-    let (tested, draws, follows_the_clock) = loop {
+    let (tested, draws) = loop {
         let runs = shared.history.open().runs(name);
         let draws = randomness::independent(&runs);
         let tested = randomness::test(sample, &draws).map_err(|error| assignment.blame(error))?;
         let follows_the_clock = 2 * draws.len() < runs.iter().map(Vec::len).sum();
         let is_open = tested.faults.is_empty() && !tested.not_run.is_empty() && !follows_the_clock;
         if !is_open || further_runs.next().is_none() {
-            break (tested, draws, follows_the_clock);
+            break (tested, draws);
         }
         let enough = |_: &Worker| {
             shared.history.open().drawn(name) >= 2 * runs.iter().map(Vec::len).sum::<usize>()
@@ -118,15 +118,16 @@ fn judge_sample(shared: Shared, name: &str, sample: &Sample) -> Result<()> {
         collect(&mut Worker::alone(shared)?, name, &enough)?;
     };
     let mut history = shared.history.open();
-    // A program that follows the clock gives one draw a second. It has passed the test by the clock.
-    if (tested.not_run.is_empty() || follows_the_clock)
-        && draws.iter().any(|draw| *draw != draws[0])
-    {
+    if tested.not_run.is_empty() && draws.iter().any(|draw| *draw != draws[0]) {
         history.exercise(&sample.rule);
     }
     if !tested.not_run.is_empty() {
         let rule = sample.rule.clone();
-        history.note(Note::TestsNotRun { rule, tests: tested.not_run, draws: draws.len() });
+        history.evidence.note(Note::TestsNotRun {
+            rule,
+            tests: tested.not_run,
+            draws: draws.len(),
+        });
     }
     history
         .evidence

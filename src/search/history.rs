@@ -5,7 +5,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
-use super::contrast::Contrasts;
 use super::luck::Lucks;
 use super::randomness::Run;
 use super::steering::TrackRecord;
@@ -24,7 +23,7 @@ pub struct History {
     pub coverage: HashMap<String, Coverage>,
     pub investigations: usize,
     pub record: TrackRecord,
-    pub contrasts: Contrasts,
+
     pub lucks: Lucks,
 }
 
@@ -55,12 +54,6 @@ impl SharedHistory {
 }
 
 impl History {
-    pub fn note(&mut self, note: Note) {
-        if !self.evidence.notes.contains(&note) {
-            self.evidence.notes.push(note);
-        }
-    }
-
     pub fn exercise(&mut self, rule: &str) {
         insert(&mut self.evidence.exercised, rule);
     }
@@ -97,7 +90,7 @@ impl History {
         }
         turn.passed_over.iter().for_each(|rule| insert(&mut self.evidence.passed_over, rule));
         if played.garbled {
-            self.note(Note::Garbled);
+            self.evidence.note(Note::Garbled);
         }
     }
 

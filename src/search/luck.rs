@@ -74,7 +74,7 @@ impl Lucks {
             });
             let sampled = run.samples.iter().filter_map(|name| assignment.samples.get(name));
             let void = run.exercised.into_iter().chain(sampled.map(|sample| sample.rule.clone()));
-            evidence.unproved.extend(void.map(|rule| (rule, run.rule.clone())));
+            evidence.unreached.extend(void.map(|rule| (rule, run.rule.clone())));
         }
         Ok(())
     }

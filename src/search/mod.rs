@@ -5,7 +5,7 @@
 
 mod agenda;
 mod blame;
-mod contrast;
+
 mod draws;
 mod explore;
 mod history;
@@ -18,9 +18,9 @@ mod prober;
 mod randomness;
 mod shrink;
 mod steering;
-mod target;
+mod trials;
 mod walk;
-mod way_in;
+
 mod worker;
 
 use std::time::{Duration, Instant};
@@ -28,33 +28,52 @@ use std::time::{Duration, Instant};
 use history::{History, SharedHistory};
 use opening::Opened;
 pub use probe::starts_a_game;
-pub use target::Target;
+
 use worker::{Shared, Worker};
 
-use crate::dialogue::{Graph, Profile};
+use crate::dialogue::{Graph, Profile, Runner, Session, Unsteered};
 use crate::error::Result;
-use crate::evidence::{Evidence, Finding, Reason};
+use crate::evidence::{Evidence, Finding, Origin, Reason};
+use crate::run::{RUNS_TO_SEE_OTHER_DICE, Target};
 
 /// Shrinking never changes a verdict, so where turns are slow, time bounds it.
 const TIME_TO_SHRINK: Duration = Duration::from_secs(4);
 
 pub fn search(target: &Target) -> Result<Evidence> {
     let probed = probe::probe(target)?;
-    let mut evidence = match probed.profile {
+    let mut evidence = match &probed.profile {
         None => probed.history.evidence,
-        Some(profile) => play(target, &profile, probed.opened, probed.history)?,
+        Some(profile) => play(target, profile, probed.opened, probed.history)?,
     };
-    doubt_listed_draws(target, &mut evidence.findings);
+    doubt_listed_draws(target, &probed.profile.unwrap_or_default(), &mut evidence.findings)?;
     Ok(evidence)
 }
 
 /// What a program does with other numbers than the listed ones proves nothing, for it or against it.
-fn doubt_listed_draws(target: &Target, findings: &mut Vec<Finding>) {
-    let (sources, is_pinned) = (target.sources, target.launcher.pinning().dice);
+fn doubt_listed_draws(
+    target: &Target,
+    profile: &Profile,
+    findings: &mut Vec<Finding>,
+) -> Result<()> {
+    let is_pinned = target.launcher.pinning().dice;
+    // With other seeds, a program that has no dice of its own does the same again.
+    let varies = |finding: &Finding| -> Result<bool> {
+        let session = Session::new(target, target.series, profile)?;
+        let mut runner = Runner::new(Graph::new(target.assignment, profile)?, session);
+        for _ in 0..RUNS_TO_SEE_OTHER_DICE {
+            runner.replay(&finding.origin.trail, &Unsteered)?;
+            let [now, then] = [&runner.session.run.dialogue, &finding.dialogue].map(|it| it.last());
+            if now.map(|last| &last.printed) != then.map(|last| &last.printed) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    };
     for finding in findings.iter_mut().filter(|finding| finding.spec.draws.is_some()) {
-        let drew_elsewhere = !finding.origin.has_drawn && sources.may_draw();
-        let is_a_crash = finding.crash_place().is_some();
-        if !is_a_crash && (!is_pinned || drew_elsewhere || sources.may_shuffle()) {
+        let Origin { has_drawn, observed, .. } = &finding.origin;
+        let is_out_of_reach =
+            !is_pinned || observed.has_shuffled || (!has_drawn && varies(finding)?);
+        if finding.crash_place().is_none() && is_out_of_reach {
             finding.doubt_the_draws();
         }
     }
@@ -65,6 +84,7 @@ fn doubt_listed_draws(target: &Target, findings: &mut Vec<Finding>) {
             findings.push(finding);
         }
     }
+    Ok(())
 }
 
 fn play<'a>(
@@ -76,10 +96,8 @@ fn play<'a>(
     let (graph, history) = (&Graph::new(target.assignment, profile)?, &SharedHistory::new(history));
     let shared = Shared { target, profile, graph, history };
     explore::explore(shared, opened)?;
-    let settle = |history: &mut History| {
-        history.evidence.unproved.extend(history.contrasts.unproved(graph));
-        history.lucks.settle(target.assignment, &mut history.evidence)
-    };
+    let settle =
+        |history: &mut History| history.lucks.settle(target.assignment, &mut history.evidence);
     settle(&mut history.open())?;
     if !target.settings.brief {
         draws::judge_samples(shared)?;

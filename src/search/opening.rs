@@ -3,15 +3,13 @@
 use std::time::{Duration, Instant};
 
 use super::history::History;
-use super::target::Target;
 use crate::console::RunSpec;
-use crate::dialogue::{
-    Advance, Answer, Event, Graph, PlayedTurn, Profile, Question, Session, Unsteered,
-};
+use crate::dialogue::{Advance, Event, Graph, PlayedTurn, Profile, Runner, Session, Unsteered};
 use crate::error::Result;
 use crate::evidence::{Exchange, Finding, Reason, Unclear};
 use crate::process::{Ending, Limit};
 use crate::reply::Fault;
+use crate::run::{Answer, Question, Target};
 
 /// A start may fail by chance, as when only a first draw with a repeated digit crashes.
 const START_ATTEMPTS: usize = 14;
@@ -30,13 +28,16 @@ pub fn open<'a>(
     history: &mut History,
 ) -> Result<Option<Opened<'a>>> {
     let assignment = target.assignment;
-    let mut runner = target.runner(&Graph::new(assignment, profile)?, profile)?;
+    let mut runner = Runner::new(
+        Graph::new(assignment, profile)?,
+        Session::new(target, target.series, profile)?,
+    );
     let mut attempts = START_ATTEMPTS;
     let mut first_failure: Option<Instant> = None;
     loop {
         let mut played = runner.begin(&Unsteered)?;
         let Some(Event::Turn(mut start)) = played.events.pop() else { return Ok(None) };
-        let list = mistaken_list(&runner.session.dialogue, start.turn.ending, profile);
+        let list = mistaken_list(&runner.session.run.dialogue, start.turn.ending, profile);
         if let Some(list) = list.filter(|_| attempts > 1) {
             attempts -= 1;
             profile.answers.push(Answer::withheld(list));
@@ -112,6 +113,7 @@ fn mistaken_list(
 /// Tells a main that is never called from one that is, and says nothing of the homework's.
 fn speaks_through_main(target: &Target, profile: &Profile) -> Result<bool> {
     let spec = RunSpec { calls_main: true, ..RunSpec::default() };
-    let turn = target.session(&Profile { spec, ..profile.clone() })?.begin()?;
+    let turn =
+        Session::new(target, target.series, &Profile { spec, ..profile.clone() })?.begin()?;
     Ok(!turn.said.reading.said.iter().all(Vec::is_empty))
 }

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use super::history::History;
 use super::opening::Opened;
 use super::prober::{Failed, Learned, Prober};
-use super::target::Target;
-use super::way_in::{Tried, WayFinder, as_an_override, has_an_alternative, last_question};
 use crate::assignment::Variables;
 use crate::assignment::model::Probe;
-use crate::dialogue::{Answer, Profile};
+use crate::dialogue::Profile;
 use crate::error::Result;
 use crate::evidence::{Finding, Reason, Unclear};
 use crate::reply::Fault;
+use crate::run::way_in::{Tried, WayFinder, as_an_override, has_an_alternative, last_question};
+use crate::run::{Answer, Target};
 
 /// Several ways in may play, as when one menu leads to another. The best of these is taken.
 const MOST_WAYS_COMPARED: usize = 3;

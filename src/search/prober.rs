@@ -7,19 +7,18 @@ use minijinja::value::Serde;
 
 use super::history::History;
 use super::opening::{self, Opened};
-use super::target::Target;
-use super::way_in::Tried;
 use crate::assignment::Variables;
 use crate::assignment::model::{Outcome, Probe};
 use crate::console::Typed;
 use crate::dialogue::{
-    Advance, Answer, Event, Graph, Lead, Played, PlayedTurn, Profile, Question, Runner, Said,
-    Session, Unsteered,
+    Advance, Event, Graph, Lead, Played, PlayedTurn, Profile, Runner, Said, Session, Unsteered,
 };
 use crate::error::Result;
 use crate::evidence::{Exchange, Finding};
 use crate::process::Ending;
 use crate::reply::{Fault, shape};
+use crate::run::way_in::Tried;
+use crate::run::{Answer, Question, Target};
 use crate::step::{Dice, MoveId};
 
 const ATTEMPTS_AFTER_A_SPOILT_GAME: usize = 8;
@@ -130,6 +129,7 @@ impl<'a> Prober<'a> {
         let mut seen = Seen::default();
         seen.add_reply(&opening);
         let prompts = session
+            .run
             .dialogue
             .last()
             .map(|last| Question::ending(&last.printed))
@@ -271,7 +271,7 @@ impl<'a> Prober<'a> {
             Graph::new(assignment, &Profile { opening: self.known(), ..self.profile.clone() })?;
         let mut session = match self.session.take() {
             Some(session) => session,
-            None => self.target.session(&self.profile)?,
+            None => Session::new(&self.target, self.target.series, &self.profile)?,
         };
         session.adopt(&self.profile);
         let (mut runner, mut seen) = (Runner::new(graph.clone(), session), Seen::default());
@@ -302,7 +302,7 @@ impl<'a> Prober<'a> {
             }
         }
         let played = (advance == Advance::Played && is_met) || only_listens;
-        seen.dialogue = runner.session.dialogue.clone();
+        seen.dialogue = runner.session.run.dialogue.clone();
         self.session = (played && seen.findings.is_empty()).then_some(runner.session);
         Ok((played, seen))
     }

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::time::SystemTime;
 
 use super::blame;
-use super::contrast;
 use super::history::SharedHistory;
 use super::notebook::Notebook;
-use super::target::Target;
+use super::trials;
 use crate::console::Series;
 use crate::dialogue::{
     Advance, Event, Graph, Played, PlayedTurn, Profile, Runner, Session, Steering,
@@ -15,6 +14,7 @@ use crate::dialogue::{
 use crate::error::Result;
 use crate::evidence::{Finding, Reason};
 use crate::reply::Fault;
+use crate::run::Target;
 use crate::step::{Attempt, Dice, MoveId, Step};
 
 const MOST_INVESTIGATIONS: usize = 24;
@@ -83,7 +83,7 @@ impl<'a> Worker<'a> {
         session: Option<Session<'a>>,
     ) -> Result<Self> {
         let session =
-            session.map_or_else(|| shared.target.session_in(&series, shared.profile), Ok)?;
+            session.map_or_else(|| Session::new(shared.target, &series, shared.profile), Ok)?;
         Ok(Self {
             shared,
             notebook,
@@ -123,9 +123,8 @@ impl<'a> Worker<'a> {
         let Shared { target, graph, profile, .. } = self.shared;
         let runner = match &mut self.replayer {
             Some(runner) => runner,
-            none => {
-                none.insert(Runner::new(graph.clone(), target.session_in(&self.series, profile)?))
-            }
+            none => none
+                .insert(Runner::new(graph.clone(), Session::new(target, &self.series, profile)?)),
         };
         runner.replay(
             steps,
@@ -147,14 +146,11 @@ impl<'a> Worker<'a> {
                 Event::Turn(turn) => {
                     self.check_wording(&turn);
                     self.keep_draws(&turn);
+                    let trial = trials::of(graph, &turn, failed);
                     self.notebook.consult(move |history| {
-                        history.contrasts.add(graph, &turn, failed.as_deref());
-                        contrast::note_an_end(
-                            graph,
-                            &turn,
-                            failed.as_deref(),
-                            &mut history.evidence,
-                        );
+                        if let Some((place, rule, trial)) = trial.clone() {
+                            history.evidence.trials.add(place, rule, trial);
+                        }
                         history.count(&turn, is_excused);
                     });
                 }

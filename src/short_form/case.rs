@@ -2,8 +2,8 @@
 
 use minijinja::value::Serde;
 
-use super::script::{End, Script, as_typed};
-use crate::assignment::model::{Prompts, Test};
+use super::script::{Finish, Script, as_typed};
+use crate::assignment::model::{OtherEnd, Prompts, Test};
 use crate::assignment::{Assignment, Fill, Pasted, ScriptError, Variables};
 use crate::console::RunSpec;
 use crate::error::Result;
@@ -122,10 +122,11 @@ impl Case<'_> {
                 || self.assignment.provided.iter().any(|file| file.name == **name)
         };
         spec.absent = test.writes.keys().filter(|name| !is_given(name)).cloned().collect();
-        let end = match test.ends {
-            _ if test.waits => End::Waits,
-            Some(end) => End::Otherwise(end),
-            None => End::Exit(test.exit.unwrap_or(0)),
+        let end = match test.exit {
+            _ if test.waits => Finish::Waits,
+            _ if let Some(name) = &test.raises => Finish::Raises(name.clone()),
+            _ if test.ends == Some(OtherEnd::WithError) => Finish::WithError,
+            status => status.map_or(Finish::Anyhow, Finish::Exit),
         };
         Ok(Script { spec, end, ..script })
     }

@@ -1,85 +1,300 @@
-//! Pure: holds replies to a script's text, with their prompts set aside.
+//! Pure: holds what came of a script to what it wants, and yields a finding and the trials.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::case::Case;
+use super::frame::lines_of;
+use super::play::Played;
+use super::script::{Finish, Script};
+use super::sheet::Sheet;
+use super::skips::{Habits, OwnLine};
 use crate::assignment::model::Compare;
-use crate::console::Typed;
-use crate::evidence::Exchange;
-use crate::reply::{Comparison, Mismatch};
+use crate::evidence::{Finding, Place, Reason, Trial, Unclear};
+use crate::reply::{ANY, Comparison, Fault, Line, Mismatch, Skip, numbers_of, shape};
+use crate::run::{End, names_in};
 
-#[derive(Clone, Copy)]
+pub struct Judged {
+    pub finding: Option<Finding>,
+    pub trials: Vec<(Place, Trial)>,
+}
+
+impl Judged {
+    /// Whether its answers and its end are right, whatever stands around them.
+    pub fn has_the_answers(&self) -> bool {
+        self.finding.as_ref().is_none_or(|finding| finding.is_in_the_frame)
+    }
+}
+
 pub struct Judge<'a> {
-    pub comparison: Comparison,
-    pub has_free_prompts: bool,
-    /// The run's arguments and typed lines.
-    pub given: &'a str,
+    pub sheet: &'a Sheet<'a>,
+    pub habits: &'a Habits,
+    pub case: &'a Case<'a>,
+    pub script: &'a Script,
+    pub played: &'a Played,
 }
 
-/// The ways to part a reply into its lines and its prompt, the likeliest first. A prompt is the text
-/// after the last line break. It may also be the last line, if that text has no words, or be absent.
-fn partings(reply: &str) -> Vec<(&str, &str)> {
-    let tail = reply.rfind('\n').map_or(0, |at| at + 1);
-    let last_line = reply[..tail].trim_end().rfind('\n').map_or(0, |at| at + 1);
-    let own_line = (!reply[tail..].contains(char::is_alphanumeric)).then_some(last_line);
-    [Some(tail), own_line, Some(reply.len())]
-        .into_iter()
-        .flatten()
-        .map(|at| reply.split_at(at))
-        .collect()
+/// A wanted text, and the exchanges that must hold it.
+struct Part {
+    /// How many of the script's lines have been typed at its end.
+    turn: usize,
+    wanted: String,
+    prompt: String,
+    /// Each exchange's index and turn.
+    exchanges: Vec<(usize, usize)>,
 }
+
+/// How far a part is from what is wanted, and the fault unless that is free.
+type Verdict = (Skip, Option<Fault>);
 
 impl Judge<'_> {
-    pub fn mismatch(self, wanted: &str, got: &str) -> Option<Mismatch> {
-        self.comparison.mismatch_but_for_repeats(wanted, got, self.given)
+    pub fn judge(&self) -> Judged {
+        let (parts, given) = (self.parts(), self.script.given());
+        let mut worst: (Verdict, usize) = ((Skip::Free, None), 0);
+        let mut is_in_doubt = false;
+        for (number, part) in parts.iter().enumerate() {
+            let mut verdict = self.compare(part, &given);
+            if number + 1 == parts.len() {
+                let ending = self.fault_in_the_end(part);
+                let has_broken = matches!(ending, Some((Fault::Stopped { .. }, _)));
+                if let Some((fault, doubt)) =
+                    ending.filter(|_| has_broken || verdict.0 != Skip::Never)
+                {
+                    (verdict, is_in_doubt) = ((Skip::Never, Some(fault)), doubt);
+                }
+            }
+            if verdict.0 > worst.0.0 {
+                worst = (verdict, number);
+            }
+            if worst.0.0 == Skip::Never {
+                break;
+            }
+        }
+        let ((skip, fault), at) = worst;
+        let trials = self.trials(&parts, (skip == Skip::Never).then_some(at));
+        let finding = fault.map(|fault| {
+            let shown = parts[at].exchanges.last().map_or(0, |(index, _)| index + 1);
+            let lingers = self.played.end == End::Waits && self.script.end != Finish::Waits;
+            let line = lines_of(&self.played.dialogue[shown - 1].printed).next_back();
+            let doubt = Unclear { line: line.unwrap_or_default().to_owned(), ..Unclear::default() };
+            Finding {
+                spec: self.script.spec.clone(),
+                dialogue: self.played.dialogue[..shown].to_vec(),
+                wanted_an_end: (lingers && at + 1 == parts.len()) || fault == Fault::NoError,
+                unclear: (is_in_doubt || skip == Skip::Doubtful).then_some(doubt),
+                is_in_the_frame: skip == Skip::Costly,
+                ..Finding::new(&self.case.test.rule, Reason::Turn(fault))
+            }
+        });
+        Judged { finding, trials }
     }
 
-    pub fn before_input(self, wanted: &str, prompt: &str, got: &str) -> Option<Mismatch> {
-        let as_lines = Comparison { compare: Compare::Lines, ..self.comparison };
-        let mismatch = |(lines, asked): (&str, &str)| match self.mismatch(wanted, lines) {
-            None if !self.has_free_prompts => as_lines.mismatch(prompt, asked),
-            other => other,
+    /// As far as the program got.
+    fn parts(&self) -> Vec<Part> {
+        let script = self.script;
+        let exchanges: Vec<(usize, usize)> = self.played.turns(script).enumerate().collect();
+        if script.is_piped {
+            let (turn, wanted) = (script.turns.len(), script.printed().collect());
+            return vec![Part { turn, wanted, prompt: String::new(), exchanges }];
+        }
+        let part = |group: &[(usize, usize)]| {
+            let turn = group[0].1;
+            let (wanted, prompt) = match script.turns.get(turn) {
+                Some(next) => (next.printed.clone(), next.prompt.clone()),
+                None => (script.rest.clone(), script.last_prompt.clone()),
+            };
+            Part { turn, wanted, prompt, exchanges: group.to_vec() }
         };
-        nearest(partings(got).into_iter().map(mismatch))
+        exchanges.chunk_by(|one, other| one.1 == other.1).map(part).collect()
     }
 
-    /// A dialogue that ends in waiting may show its last prompt or leave it out.
-    pub fn before_waiting(self, wanted: &str, got: &str) -> Option<Mismatch> {
-        let free = Self { has_free_prompts: true, ..self };
-        let (lines, last) = wanted.trim_end().rsplit_once('\n').unwrap_or(("", wanted));
-        let is_a_prompt = last.trim_end().ends_with([':', '?', '>']);
-        let with_a_prompt = is_a_prompt.then(|| self.before_input(lines, last, got));
-        nearest([free.before_input(wanted, "", got)].into_iter().chain(with_a_prompt))
+    /// The exception that the test asks for by name, if the program has died of that.
+    fn named_exception(&self) -> Option<&str> {
+        match &self.script.end {
+            Finish::Raises(name) => Some(name),
+            _ if !self.script.has_wildcards => None,
+            _ => names_in(&self.script.rest).find(|word| self.played.end.is_named_by(word)),
+        }
     }
 
-    /// All the output: with no prompts, or as a pipe would give it.
-    pub fn whole(self, wanted: &str, dialogue: &[Exchange], waits: bool) -> Option<Mismatch> {
-        let joined = |parting_at: &dyn Fn(usize) -> Option<usize>| -> String {
-            let replies = dialogue.iter().enumerate().map(|(index, exchange)| {
-                let is_asking = waits || index + 1 < dialogue.len();
-                let parted = parting_at(index).filter(|_| is_asking).map(|choice| {
-                    let ways = partings(&exchange.printed);
-                    ways[choice.min(ways.len() - 2)].0
-                });
-                parted.unwrap_or(&exchange.printed)
-            });
-            replies.collect()
+    fn compare(&self, part: &Part, given: &str) -> Verdict {
+        let (comparison, script) = (self.case.comparison(self.script), self.script);
+        let run = (self.case, script, self.played);
+        let of_each = |at: &(usize, usize)| self.habits.lines(self.sheet, run, given, *at);
+        let mut got: Vec<OwnLine> = part.exchanges.iter().flat_map(of_each).collect();
+        let is_last = part.turn == script.turns.len();
+        if let Some((name, own)) = self.named_exception().zip(self.played.end.raised().first()) {
+            let is_implied = matches!(script.end, Finish::Raises(_));
+            for line in got.iter_mut().filter(|_| is_last) {
+                line.text = line.text.replace(own, name);
+                line.skip = if is_implied { Skip::Free } else { line.skip };
+            }
+        }
+        let in_the_prompt = self.take_an_exact_prompt(part, &mut got);
+        let wanted = self.wanted_lines(&part.wanted);
+        let fit = |got: &[Line]| self.habits.repeats.fit(comparison, &wanted, got, given);
+        let mut skip = fit(&got.iter().map(|it| (it.text.clone(), it.skip)).collect::<Vec<_>>());
+        let printed =
+            || part.exchanges.iter().map(|at| self.played.dialogue[at.0].printed.as_str());
+        if script.is_piped && skip != Skip::Free {
+            // Over a pipe, prompts run on into the text that follows them.
+            let as_piped = printed().collect::<String>();
+            let skip_of = |line: &str| got.iter().find(|it| it.text == line).map(|it| it.skip);
+            let line = |line: &str| (line.to_owned(), skip_of(line).unwrap_or(Skip::Never));
+            skip = skip.min(fit(&as_piped.lines().map(line).collect::<Vec<_>>()));
+        }
+        if skip != Skip::Never && self.is_silent_for_a_message(part, &got) {
+            let message = format!("`{}`", self.answer_in(&part.wanted).trim_end()).into();
+            return (Skip::Never, Some(Fault::Missing { message, taken: None }));
+        }
+        if skip <= in_the_prompt.0 {
+            return in_the_prompt;
+        }
+        let is_wanted = |line: &OwnLine| lines_of(&part.wanted).any(|it| it == line.text.trim());
+        let text = |keep: &dyn Fn(&OwnLine) -> bool| -> String {
+            got.iter().filter(|line| keep(line)).map(|line| format!("{}\n", line.text)).collect()
         };
-        let is_last_asked = |index: usize| {
-            dialogue.get(index + 1).is_none_or(|next| next.typed == Typed::EndOfInput)
-        };
-        let readings: [&dyn Fn(usize) -> Option<usize>; 6] = [
-            &|_| Some(0),
-            &|_| Some(1),
-            &|index| Some(usize::from(index == 0)),
-            &|index| Some(usize::from(!is_last_asked(index))),
-            &|index| (!is_last_asked(index)).then_some(0),
-            &|_| None,
-        ];
-        let allowed = if self.has_free_prompts { &readings[..] } else { &readings[5..] };
-        nearest(allowed.iter().map(|reading| self.mismatch(wanted, &joined(reading))))
+        // A wanted frame line is shown beside the program's own, and a wrong answer by itself.
+        let lacks_frame = skip == Skip::Costly && wanted.iter().any(|(_, it)| *it == Skip::Costly);
+        let mismatch = comparison
+            .mismatch(
+                &part.wanted,
+                &text(&|it| lacks_frame || !it.is_beside_the_point || is_wanted(it)),
+            )
+            .or_else(|| comparison.mismatch(&part.wanted, &text(&|_| true)));
+        (skip, Some(Fault::Differs(mismatch.unwrap_or_default().into())))
     }
-}
 
-/// `None` if any reading fits. Otherwise the first of those that get furthest.
-fn nearest(readings: impl Iterator<Item = Option<Mismatch>>) -> Option<Mismatch> {
-    let all: Vec<Mismatch> = readings.collect::<Option<_>>()?;
-    all.into_iter().rev().max_by_key(|mismatch| mismatch.at.0)
+    fn wanted_lines(&self, wanted: &str) -> Vec<Line> {
+        let is_strict = self.case.comparison(self.script).compare == Compare::Exact;
+        let is_frame = |line: &str| !is_strict && self.sheet.frame.lines.contains(line.trim());
+        let line =
+            |line: &str| (line.to_owned(), if is_frame(line) { Skip::Costly } else { Skip::Never });
+        wanted.lines().map(line).collect()
+    }
+
+    /// Under `prompts = "exact"`, takes the program's prompt off its lines and compares that.
+    fn take_an_exact_prompt(&self, part: &Part, got: &mut Vec<OwnLine>) -> Verdict {
+        let reads = part.exchanges.last().is_some_and(|at| self.played.reads_after(at.0));
+        if self.case.has_free_prompts() || self.script.is_piped || !reads {
+            return (Skip::Free, None);
+        }
+        let comparison = self.case.comparison(self.script);
+        let as_lines = Comparison { compare: Compare::Lines, ..comparison };
+        let printed = part.exchanges.last().map_or("", |at| &self.played.dialogue[at.0].printed);
+        let tail = usize::from(!printed.is_empty() && !printed.ends_with('\n'));
+        let is_last = part.turn == self.script.turns.len();
+        if part.prompt.trim().is_empty() {
+            // A dialogue that ends in waiting may leave its last prompt out.
+            got.last_mut().filter(|_| is_last).into_iter().for_each(|line| line.skip = Skip::Free);
+            return (Skip::Free, None);
+        }
+        let last = |count: usize| -> String {
+            let lines = &got[got.len().saturating_sub(count)..];
+            lines.iter().map(|line| format!("{}\n", line.text)).collect()
+        };
+        let fits = |count: &usize| as_lines.mismatch(&part.prompt, &last(*count)).is_none();
+        let count = (1..=part.prompt.lines().count() + 1).find(fits).unwrap_or(tail);
+        let mismatch = as_lines.mismatch(&part.prompt, &last(count));
+        got.truncate(got.len().saturating_sub(count));
+        let is_fixed = !self.sheet.frame.varying.contains(&shape(&part.prompt))
+            && !part.prompt.contains(char::is_numeric)
+            && comparison.compare != Compare::Exact;
+        let skip = if is_fixed { Skip::Costly } else { Skip::Never };
+        mismatch.map_or((Skip::Free, None), |it| (skip, Some(Fault::Differs(it.into()))))
+    }
+
+    /// The lines of a wanted text that are neither frame nor `...`.
+    fn answer_in(&self, wanted: &str) -> String {
+        let is_an_answer = |line: &&str| *line != ANY && !self.sheet.frame.lines.contains(*line);
+        lines_of(wanted).filter(is_an_answer).map(|line| format!("{line}\n")).collect()
+    }
+
+    /// Where only numbers count and a test has none, its words still demand some message, unless
+    /// ending is what sets it apart.
+    fn is_silent_for_a_message(&self, part: &Part, got: &[OwnLine]) -> bool {
+        let script = self.script;
+        let ends_early = part.turn == script.turns.len()
+            && script.end != Finish::Waits
+            && part.turn < self.sheet.most_reads
+            && !self.case.test.refuses;
+        self.case.comparison(script).compare == Compare::Numbers
+            && script.writes.is_empty()
+            && script.printed().all(|text| numbers_of(&self.answer_in(text)).next().is_none())
+            && self.answer_in(&part.wanted).contains(char::is_alphabetic)
+            && !ends_early
+            && got.iter().all(|line| line.is_beside_the_point || line.text.trim().is_empty())
+    }
+
+    /// With whether it is in doubt.
+    fn fault_in_the_end(&self, last: &Part) -> Option<(Fault, bool)> {
+        let (end, is_through) = (&self.played.end, last.turn == self.script.turns.len());
+        let silently = self.played.dialogue.last().is_none_or(|it| it.printed.trim().is_empty());
+        let fault = match (&self.script.end, end) {
+            (Finish::Waits, End::Waits) => None,
+            (_, End::Waits) => Some(Fault::StillAsking),
+            (Finish::Raises(name), _) if is_through => return end.fault_in_raising(name),
+            (_, End::Broke(..)) if is_through && self.named_exception().is_some() => None,
+            (_, End::Broke(..)) => end.fault(),
+            (wanted, _) if !is_through || *wanted == Finish::Waits => {
+                Some(Fault::EndedEarly { silently })
+            }
+            (Finish::WithError, End::Exited(0)) => Some(Fault::NoError),
+            (&Finish::Exit(wanted), &End::Exited(got)) if got != wanted => {
+                Some(Fault::WrongStatus { wanted, got })
+            }
+            _ => None,
+        };
+        fault.or_else(|| self.fault_in_files()).zip(Some(false))
+    }
+
+    fn fault_in_files(&self) -> Option<Fault> {
+        let comparison = Comparison { has_wildcards: true, ..self.case.comparison(self.script) };
+        self.script.writes.iter().zip(&self.played.files).find_map(|((name, wanted), got)| {
+            let Some(got) = got else { return Some(Fault::NotWritten(name.clone())) };
+            let mismatch = comparison.mismatch(wanted, got)?;
+            Some(Fault::Differs(Mismatch { file: Some(name.clone()), ..mismatch }.into()))
+        })
+    }
+
+    /// One for each part, up to the one that is `missed`.
+    fn trials(&self, parts: &[Part], missed: Option<usize>) -> Vec<(Place, Trial)> {
+        let Self { script, played, case, .. } = *self;
+        let mut start = DefaultHasher::new();
+        script.spec.hash(&mut start);
+        let mut given = format!("{:x} {}", start.finish(), script.spec.args.join(" "));
+        let (mut typed, mut trials) = (script.turns.iter().enumerate().peekable(), Vec::new());
+        for (number, part) in parts.iter().enumerate().take(missed.map_or(usize::MAX, |at| at + 1))
+        {
+            while let Some((_, turn)) = typed.next_if(|(index, _)| *index < part.turn) {
+                given += &format!("\n{}", turn.typed.line().unwrap_or_default());
+            }
+            let replies = part.exchanges.iter().filter(|at| at.1 > 0 || part.turn == 0);
+            let mut got: String =
+                replies.map(|at| played.dialogue[at.0].printed.as_str()).collect();
+            let mut wanted = self.answer_in(&part.wanted);
+            if case.comparison(script).compare == Compare::Numbers
+                && wanted.contains(char::is_numeric)
+            {
+                wanted = numbers_of(&wanted).map(|it| format!("{} ", it.as_str())).collect();
+            }
+            let wants_to_leave = part.turn == script.turns.len() && script.end != Finish::Waits;
+            let left = number + 1 == parts.len() && played.end != End::Waits;
+            if wants_to_leave {
+                wanted.extend(script.writes.iter().map(|(_, text)| text.as_str()));
+            }
+            if left {
+                got.extend(played.files.iter().flatten().map(String::as_str));
+            }
+            // A step that demands nothing may be where a test that fails later has gone astray.
+            let is_open =
+                lines_of(&part.wanted).all(|line| line == ANY) && part.wanted.contains(ANY);
+            let is_missed = missed.is_some_and(|at| at == number || is_open);
+            let place = Place::Turn(if script.is_piped { part.turn.min(1) } else { part.turn });
+            let (given, refuses) = (given.clone(), case.test.refuses);
+            let missed = is_missed.then(|| case.test.rule.clone());
+            trials
+                .push((place, Trial { given, wanted, wants_to_leave, refuses, got, left, missed }));
+        }
+        trials
+    }
 }

@@ -1,21 +1,23 @@
-//! `[[test]]` tables: each is one run of a program against a script, which is either pasted or
-//! what the model solution did. They use the same consoles as moves, and yield the same evidence.
+//! `[[test]]` tables: each is one run of a program against a script, which is either pasted or what
+//! the model solution did. Every test is typed to its end, and judged once all have been played.
 
+mod bench;
 mod case;
-mod contrast;
 mod examine;
-mod fit;
+mod frame;
 mod judge;
 mod listed_draws;
 mod model;
 mod other_dice;
 mod play;
-mod runs;
+mod questions;
 mod script;
+mod sheet;
 mod shrink;
+mod skips;
 
-pub use case::cases_of;
+pub use case::Case;
 pub use examine::{passes_any, run_all};
 pub use model::{Answers, Model};
-pub use play::Player;
-pub use script::Script;
+pub use script::{Finish, Script};
+pub use sheet::Sheet;

@@ -1,20 +1,19 @@
 //! The model solution's answers: what it does with some input becomes the script for that input.
 
-use super::play::Player;
-use super::script::{End, Script, ScriptTurn};
+use super::script::{Finish, Script};
+use crate::assignment::Assignment;
 use crate::console::{Launcher, RunSpec, Series, Typed};
-use crate::dialogue::CrashReader;
 use crate::error::{Error, Result};
 use crate::evidence::Exchange;
 use crate::once_each::OnceEach;
 use crate::process::Ending;
-use crate::reply::shape;
+use crate::run::{CrashReader, End, Run, Unjudged};
 
 /// No student gets the same, or a model that draws freely would pass its own tests.
 const MODELS_SEED: u64 = u64::MAX;
 const RUNS_WITH_DRAWS: usize = 3;
 
-type Question = (RunSpec, Vec<Typed>, bool);
+type Question = (RunSpec, Vec<Typed>, bool, Finish);
 
 /// Each is worked out once, however many students are asked it, and on whichever threads.
 #[derive(Default)]
@@ -22,6 +21,7 @@ pub struct Answers(OnceEach<Question, Result<Script>>);
 
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
+    pub assignment: &'a Assignment,
     pub launcher: &'a dyn Launcher,
     pub crashes: CrashReader<'a>,
     pub answers: &'a Answers,
@@ -30,7 +30,7 @@ pub struct Model<'a> {
 impl Model<'_> {
     /// Fills in a script that has only what is to be typed.
     pub fn answer(self, asked: &Script) -> Result<Script> {
-        let question = (asked.spec.clone(), asked.lines(), asked.is_piped);
+        let question = (asked.spec.clone(), asked.lines(), asked.is_piped, asked.end.clone());
         let script = self.answers.0.get(question, || self.settled_answer(asked))?;
         Ok(Script { writes: asked.writes.clone(), ..script })
     }
@@ -50,71 +50,42 @@ impl Model<'_> {
     }
 
     fn play(self, asked: &Script, series: &Series) -> Result<Script> {
-        let mut player = Player::new(series.console(self.launcher)?, self.crashes, "");
-        player.begin(asked)?;
-        player.send_all([Typed::Start].into_iter().chain(asked.lines()))?;
+        let mut run = Run::new(self.assignment, series.console(self.launcher)?, self.crashes);
+        run.clean()?;
+        run.start(asked.spec.clone())?;
+        run.say(&[vec![Typed::Start], asked.lines()].concat(), &Unjudged)?;
         // A model that has answered nothing yet may be reading to the end of its input.
-        let is_silent =
-            player.dialogue.iter().skip(1).all(|exchange| !exchange.printed.contains('\n'));
-        let is_piped = asked.is_piped || (is_silent && player.ending.is_none());
-        if is_piped && player.ending.is_none() {
-            let waiting = player.dialogue.clone();
-            player.send(Typed::EndOfInput, &|_| true)?;
-            if !asked.is_piped && player.ending != Some(Ending::Exited(0)) {
-                return Ok(Script { spec: asked.spec.clone(), ..Script::of(&waiting, None) });
+        let is_silent = run.dialogue.iter().skip(1).all(|one| !one.printed.contains('\n'));
+        let is_piped = asked.is_piped || (is_silent && run.ending.is_none());
+        if is_piped && run.ending.is_none() {
+            let waiting = Script::of(asked.spec.clone(), &run.dialogue, Finish::Waits);
+            run.say(&[Typed::EndOfInput], &Unjudged)?;
+            if !asked.is_piped && run.ending != Some(Ending::Exited(0)) {
+                return Ok(waiting);
             }
         }
-        if player.breakdown().is_some() {
-            return Err(broken(&asked.spec, &player.dialogue, player.ending));
-        }
-        let script =
-            Script { spec: asked.spec.clone(), ..Script::of(&player.dialogue, player.ending) };
-        if !is_piped {
-            return Ok(script);
-        }
-        let output = script
-            .turns
-            .iter()
-            .map(|turn| turn.printed.as_str())
-            .chain([script.rest.as_str()])
-            .collect();
-        let piped = Script::piped(asked.lines().into_iter(), output);
-        Ok(Script { spec: script.spec, end: script.end, has_wildcards: false, ..piped })
+        let (ended, mut dialogue) = (run.end(), run.dialogue);
+        let end = match (&ended, &asked.end) {
+            (End::Waits, _) => Finish::Waits,
+            (End::Exited(_), wanted) => wanted.clone(),
+            (_, Finish::Raises(name)) if ended.fault_in_raising(name).is_none() => {
+                dialogue.last_mut().into_iter().for_each(|last| last.printed.clear());
+                asked.end.clone()
+            }
+            (End::Broke(ending, _), _) => return Err(broken(&asked.spec, &dialogue, *ending)),
+        };
+        let mut script = Script { is_piped, ..Script::of(asked.spec.clone(), &dialogue, end) };
+        // A program may read on where the model has ended, so a pipe gives it every line.
+        let unread = asked.turns.iter().skip(script.turns.len()).filter(|_| is_piped);
+        script.turns.extend(unread.cloned());
+        Ok(script)
     }
 }
 
-impl Script {
-    /// What a program did, with its prompts told from its answers.
-    pub fn of(dialogue: &[Exchange], ending: Option<Ending>) -> Self {
-        let opening = dialogue.first().map_or("", |first| &first.printed);
-        let first_prompt = opening.lines().last().map(shape);
-        let parted = |reply: &str| {
-            let tail = reply.rfind('\n').map_or(0, |at| at + 1);
-            let last = reply[..tail].trim_end().rfind('\n').map_or(0, |at| at + 1);
-            // A prompt on a line of its own is known by how it ends, or by being the first one again.
-            let line = reply[last..tail].trim_end();
-            let is_a_prompt = tail == reply.len()
-                && (line.ends_with([':', '?', '>']) || Some(shape(line)) == first_prompt);
-            let (printed, prompt) = reply.split_at(if is_a_prompt { last } else { tail });
-            (printed.to_owned(), prompt.trim_end_matches('\n').to_owned())
-        };
-        let turn = |pair: &[Exchange]| {
-            let (printed, prompt) = parted(&pair[0].printed);
-            ScriptTurn { printed, prompt, typed: pair[1].typed.clone() }
-        };
-        let last = dialogue.last().map_or("", |last| &last.printed);
-        let (rest, end) = match ending {
-            Some(Ending::Exited(status)) => (last.to_owned(), End::Exit(status)),
-            _ => (parted(last).0, End::Waits),
-        };
-        Self { turns: dialogue.windows(2).map(turn).collect(), rest, end, ..Self::default() }
-    }
-}
-
-fn broken(spec: &RunSpec, dialogue: &[Exchange], ending: Option<Ending>) -> Error {
+fn broken(spec: &RunSpec, dialogue: &[Exchange], ending: Ending) -> Error {
     let how = match ending {
-        Some(ending) if ending.is_timeout() => "hangs",
-        Some(Ending::Exceeded(_)) => "passes a limit",
+        _ if ending.is_timeout() => "hangs",
+        Ending::Exceeded(_) => "passes a limit",
         _ => "crashes",
     };
     let typed = dialogue.iter().filter_map(|exchange| match &exchange.typed {

@@ -1,8 +1,9 @@
 //! What one run must look like: the lines to type, the text between them, and the end.
 
-use crate::assignment::model::OtherEnd;
+use super::frame::Said;
 use crate::assignment::{END_OF_INPUT, Pasted, quoted, unmasked};
 use crate::console::{RunSpec, Typed};
+use crate::evidence::Exchange;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -10,8 +11,10 @@ pub struct Script {
     pub turns: Vec<ScriptTurn>,
     /// What is printed after the last typed line.
     pub rest: String,
-    pub end: End,
-    /// `rest` is all the output, wherever it comes between the typed lines.
+    /// The prompt at which a script that waits is left.
+    pub last_prompt: String,
+    pub end: Finish,
+    /// It does not matter between which typed lines the output comes.
     pub is_piped: bool,
     /// It was written by a person, so `...` stands for any text.
     pub has_wildcards: bool,
@@ -25,17 +28,16 @@ pub struct ScriptTurn {
     pub typed: Typed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum End {
+/// How a run must end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Finish {
+    /// With any status of the program's own choosing.
+    #[default]
+    Anyhow,
     Exit(i32),
-    Otherwise(OtherEnd),
+    WithError,
+    Raises(String),
     Waits,
-}
-
-impl Default for End {
-    fn default() -> Self {
-        Self::Exit(0)
-    }
 }
 
 pub fn as_typed(line: &str) -> Typed {
@@ -63,6 +65,53 @@ impl Script {
             has_wildcards: true,
             ..Self::default()
         }
+    }
+
+    /// What a program did. The text after its last line break is taken for each prompt.
+    pub fn of(spec: RunSpec, dialogue: &[Exchange], end: Finish) -> Self {
+        let parted = |reply: &str| {
+            let (printed, prompt) = reply.split_at(reply.rfind('\n').map_or(0, |at| at + 1));
+            (printed.to_owned(), prompt.to_owned())
+        };
+        let turn = |pair: &[Exchange]| {
+            let (printed, prompt) = parted(&pair[0].printed);
+            ScriptTurn { printed, prompt, typed: pair[1].typed.clone() }
+        };
+        let last = dialogue.last().map_or("", |last| &last.printed);
+        let (rest, last_prompt) =
+            if end == Finish::Waits { parted(last) } else { (last.to_owned(), String::new()) };
+        Self {
+            spec,
+            turns: dialogue.windows(2).map(turn).collect(),
+            rest,
+            last_prompt,
+            end,
+            ..Self::default()
+        }
+    }
+
+    /// The wanted lines of each reply.
+    pub fn printed(&self) -> impl Iterator<Item = &str> {
+        self.turns.iter().map(|turn| turn.printed.as_str()).chain([self.rest.as_str()])
+    }
+
+    pub fn replies(&self) -> Vec<Said<'_>> {
+        let typed = [&Typed::Start].into_iter().chain(self.turns.iter().map(|turn| &turn.typed));
+        let status = match self.end {
+            Finish::Waits => None,
+            Finish::Anyhow => Some(0),
+            Finish::Exit(status) => Some(status),
+            Finish::WithError | Finish::Raises(_) => Some(1),
+        };
+        // `output` says nothing of the replies before the last, but its input counts.
+        let is_open = |turn: usize| self.is_piped && self.has_wildcards && turn < self.turns.len();
+        let said = |(turn, (typed, text))| Said {
+            turn: if is_open(turn) { usize::MAX } else { turn },
+            typed,
+            text,
+            status: status.filter(|_| turn == self.turns.len()),
+        };
+        typed.zip(self.printed()).enumerate().map(said).collect()
     }
 
     /// The arguments and the typed lines, each on a line.
@@ -96,7 +145,7 @@ impl Script {
                 "input",
                 self.turns.iter().map(|turn| typed(turn) + "\n").collect::<String>().into(),
             );
-            set("output", quoted(&self.rest).into());
+            set("output", quoted(&self.printed().collect::<String>()).into());
         } else {
             let turn = |turn: &ScriptTurn| {
                 format!("{}{}«{}»\n", quoted(&turn.printed), quoted(&turn.prompt), typed(turn))
@@ -106,13 +155,12 @@ impl Script {
                 (self.turns.iter().map(turn).collect::<String>() + &quoted(&self.rest)).into(),
             );
         }
-        match self.end {
-            End::Exit(0) => {}
-            End::Exit(status) => set("exit", status.into()),
-            End::Otherwise(end) => {
-                toml::Value::try_from(end).into_iter().for_each(|end| set("ends", end))
-            }
-            End::Waits => set("waits", true.into()),
+        match &self.end {
+            Finish::Anyhow => {}
+            Finish::Exit(status) => set("exit", (*status).into()),
+            Finish::WithError => set("ends", "with-error".into()),
+            Finish::Raises(name) => set("raises", name.as_str().into()),
+            Finish::Waits => set("waits", true.into()),
         }
         if !self.spec.files.is_empty() {
             let files =

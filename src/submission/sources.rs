@@ -30,17 +30,6 @@ impl Sources {
         ["/tmp", "tmpfile", "tmpnam"].iter().any(|word| self.text.contains(word))
     }
 
-    /// Whether it may use listed draws for something other than one number each.
-    pub fn may_shuffle(&self) -> bool {
-        let ways = r"(?i-u)shuffle|sort\(.*random|bernoulli_distribution|discrete_distribution";
-        Regex::new(ways).is_ok_and(|ways| ways.is_match(&self.text))
-    }
-
-    pub fn may_draw(&self) -> bool {
-        let text = self.text.to_lowercase();
-        ["rand", "secrets", "crypto"].iter().any(|word| text.contains(word))
-    }
-
     /// The quoted words, among which a password or a command would be.
     pub fn quoted_words(&self) -> Vec<&str> {
         static QUOTED: LazyLock<Option<Regex>> =

@@ -1,7 +1,7 @@
 use super::games::{Slip, check_lab};
 use super::scripted::{Flow, Io};
 use super::support::{Checked, check};
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 const TILL: &str = r#"
     rule = { adds = {}, refuses-words = {}, refuses-nothing = {} }

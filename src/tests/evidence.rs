@@ -8,9 +8,9 @@ use super::games::{LAB, MENU, SLIPS, Slip, check_lab};
 use super::scripted::Scripted;
 use super::support::{answers, check, check_with};
 use crate::assignment::Assignment;
+use crate::fairness::Status;
+use crate::idlers::Idler;
 use crate::process::Ending;
-use crate::verdict::Status;
-use crate::verify::Idler;
 
 #[test]
 fn refusing_bad_input_counts_only_beside_good_input_that_is_taken() {
@@ -109,7 +109,8 @@ fn death_by_a_signal_is_no_error_exit_but_a_subclass_is_the_exception() {
     };
     dies("ValueError: x", Ending::Exited(1)).passes();
     dies("ValueError: x", Ending::Signalled(11)).fails_only(&["refuses"]);
-    dies("BadGuess: x\nRuntimeError: from BadGuess", Ending::Exited(1)).passes();
+    check(task, |io| io.ask("> ").and_then(|_| io.raise(&["BadGuess", "Oops", "ValueError"])))
+        .passes();
     dies("KeyError: x", Ending::Exited(1)).fails_only(&["refuses"]);
 }
 

@@ -1,6 +1,6 @@
 use super::games::{Menu, counts, hint};
 use super::support::from_text;
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 fn lamps(strikes: usize, balls: usize) -> String {
     format!("{}/{}", "*".repeat(strikes), "o".repeat(balls))

@@ -2,7 +2,8 @@ use super::games::{check_lab, lab};
 use super::scripted::Scripted;
 use super::support::{GREETING, SETTINGS, answers, check, check_with, from_text, python};
 use crate::process::Ending;
-use crate::search::{Target, search};
+use crate::run::Target;
+use crate::search::search;
 
 #[test]
 fn the_right_lab_passes_every_rule_that_needs_no_function() {

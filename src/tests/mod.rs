@@ -1,13 +1,16 @@
 //! The engine as a whole, against programs that are closures. No test here starts a process.
 
 mod blame;
+mod calls;
 mod evidence;
+mod frame;
 mod games;
 mod hidden_secret;
 mod judging;
 mod loading;
 mod pinning;
 mod probing;
+mod promises;
 mod reporting;
 mod scripted;
 mod short_form;

@@ -149,6 +149,24 @@ fn dice_that_the_draws_do_not_reach_are_unclear_and_no_dice_at_all_fail() {
 }
 
 #[test]
+fn a_die_that_shuffles_is_unclear() {
+    let shuffler = |io: &mut Io| {
+        let mut faces = [1, 2, 3, 4, 5, 6];
+        io.shuffle(&mut faces);
+        io.say(format!("{} then {}", faces[2], faces[2]));
+        Ok(())
+    };
+    check(DIE, shuffler).is_unclear("rolls");
+    let by_hand = |io: &mut Io| {
+        let mut faces = [1, 2, 3, 4, 5, 6];
+        (1..6).rev().for_each(|at| faces.swap(at, io.draw(at as i64 + 1) as usize));
+        io.say(format!("{} then {}", faces[0], faces[0]));
+        Ok(())
+    };
+    check(DIE, by_hand).is_unclear("rolls");
+}
+
+#[test]
 fn a_move_lists_the_draws_of_its_own_turn() {
     let task = r#"
         rule.rolls = {}

@@ -1,7 +1,7 @@
 use super::scripted::Scripted;
 use super::support::{Checked, GREETING, answers, check, check_with, from_text};
+use crate::fairness::Status;
 use crate::process::{Ending, Limit};
-use crate::verdict::Status;
 
 const SUM: &str = r#"
     rule = { adds = {}, ends = {} }

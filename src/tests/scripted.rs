@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::console::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use crate::error::Result;
-use crate::pin::{Draws, Pinning};
+use crate::pin::{Draws, Observed, Pinning};
 use crate::process::Ending;
 use crate::reply::Screen;
 
@@ -23,6 +23,7 @@ pub struct Io {
     pub run: usize,
     pub random: fastrand::Rng,
     listed: Arc<Listed>,
+    observed: Arc<Mutex<Observed>>,
     printed: String,
     lines: Receiver<Typed>,
     replies: Sender<Reply>,
@@ -63,6 +64,19 @@ impl Io {
         Err(Ending::Exited(1))
     }
 
+    /// Dies of an exception of the first class, which extends the others.
+    pub fn raise<T>(&mut self, kinds: &[&str]) -> Flow<T> {
+        self.observed.lock().unwrap().raised = kinds.iter().map(|kind| kind.to_string()).collect();
+        self.crash(7, &format!("{}: invalid", kinds[0]))
+    }
+
+    pub fn shuffle(&mut self, items: &mut [i64]) {
+        self.observed.lock().unwrap().has_shuffled = true;
+        for at in (1..items.len()).rev() {
+            items.swap(at, self.draw(at as i64 + 1) as usize);
+        }
+    }
+
     fn flush(&mut self, ending: Option<Ending>) {
         let screen = Screen::of(std::mem::take(&mut self.printed).as_bytes());
         let _ = self.replies.send(Reply { screen, ending });
@@ -84,7 +98,12 @@ impl Scripted {
 
 impl Launcher for Scripted {
     fn console(&self) -> Result<Box<dyn Console + '_>> {
-        Ok(Box::new(Running { all: self, ends: None, listed: Arc::default() }))
+        Ok(Box::new(Running {
+            all: self,
+            ends: None,
+            listed: Arc::default(),
+            observed: Arc::default(),
+        }))
     }
 
     fn pinning(&self) -> Pinning {
@@ -108,6 +127,7 @@ struct Running<'a> {
     all: &'a Scripted,
     ends: Option<(Sender<Typed>, Receiver<Reply>)>,
     listed: Arc<Listed>,
+    observed: Arc<Mutex<Observed>>,
 }
 
 impl Console for Running<'_> {
@@ -122,7 +142,10 @@ impl Console for Running<'_> {
         self.listed =
             Arc::new(Mutex::new((spec.draws.clone().filter(|_| self.all.is_pinned), false)));
         let (spec, listed) = (spec.clone(), self.listed.clone());
-        let mut io = Io { spec, run, random, listed, printed: String::new(), lines, replies };
+        self.observed = Arc::default();
+        let observed = self.observed.clone();
+        let mut io =
+            Io { spec, run, random, listed, observed, printed: String::new(), lines, replies };
         let script = self.all.script.clone();
         std::thread::spawn(move || {
             let ending = script(&mut io).err().unwrap_or(Ending::Exited(0));
@@ -147,6 +170,10 @@ impl Console for Running<'_> {
     fn list_draws(&mut self, draws: &Draws) -> Result<()> {
         *self.listed.lock().unwrap() = (self.all.is_pinned.then(|| draws.clone()), false);
         Ok(())
+    }
+
+    fn observed(&self) -> Observed {
+        self.observed.lock().unwrap().clone()
     }
 
     fn has_drawn(&self) -> bool {

@@ -2,11 +2,11 @@
 
 use super::scripted::{Flow, Io, Scripted};
 use super::support::*;
-use crate::dialogue::CrashReader;
+
+use crate::fairness::Status;
 use crate::process::Ending;
-use crate::search::Target;
+use crate::run::{CrashReader, Target};
 use crate::short_form::{Answers, Model, run_all};
-use crate::verdict::Status;
 
 const DOUBLE: &str = "rule.doubles = {}\n[[test]]\nrule = 'doubles'\n";
 const PASTED: &str = "dialogue = '''\nNumber? «4»\n8\n'''\n";
@@ -107,7 +107,7 @@ fn a_refusal_counts_only_if_good_input_gets_another_reply() {
 }
 
 #[test]
-fn a_refusal_in_words_is_told_from_an_answer_that_repeats_the_input() {
+fn a_reply_that_only_repeats_the_input_proves_nothing_in_any_words() {
     let task = |words: &str| {
         format!(
             "rule.repeats = {{}}\n{DOUBLE}{PASTED}[[test]]\nrule = 'repeats'\ninput = 'x'\noutput = '{words} x'"
@@ -116,7 +116,7 @@ fn a_refusal_in_words_is_told_from_an_answer_that_repeats_the_input() {
     let status = |words: &'static str| {
         check(&task(words), answers(move |line| format!("{words} {line}"))).rule("repeats").status
     };
-    assert_eq!([status("Cannot open"), status("Hello")], [Status::Blocked, Status::Pass]);
+    assert_eq!([status("Cannot open"), status("Hello")], [Status::Blocked; 2]);
 }
 
 #[test]
@@ -155,7 +155,9 @@ fn a_test_may_leave_the_status_open() {
     }
     checked(with_error, Ending::Exited(0)).says("doubles", "normally instead of with an error");
     checked(anyhow, Ending::Signalled(11)).fails_only(&["doubles"]);
-    assert!(checked("", Ending::Exited(1)).text().contains("what `main` returns"));
+    checked("", Ending::Exited(1)).passes();
+    checked("", Ending::Signalled(11)).fails_only(&["doubles"]);
+    checked("exit = 0", Ending::Exited(1)).says("doubles", "status 1, instead of 0");
 }
 
 #[test]
@@ -223,12 +225,17 @@ fn the_model_is_asked_once_and_a_failure_is_shrunk() {
         (&from_text(&task).unwrap(), &python(), &Answers::default());
     let series = &crate::console::Series::new(1);
     let grade = |model: &Scripted, launcher: &Scripted| {
-        let model =
-            Model { launcher: model, crashes: CrashReader { spec: assignment, sources }, answers };
+        let model = Model {
+            assignment,
+            launcher: model,
+            crashes: CrashReader { spec: assignment, sources },
+            answers,
+        };
         run_all(&Target { assignment, settings: &SETTINGS, launcher, sources, series }, Some(model))
     };
     let crashing = Scripted::new(|io| io.crash(1, "TypeError: no"));
     let faulty = Model {
+        assignment,
         launcher: &crashing,
         crashes: CrashReader { spec: assignment, sources },
         answers: &Answers::default(),

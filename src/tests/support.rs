@@ -7,17 +7,17 @@ use crate::assignment::Assignment;
 use crate::assignment::model::Kind;
 pub use crate::assignment::tests::from_text;
 use crate::console::Launcher;
+use crate::evidence::Evidence;
 use crate::examiner::Examiner;
+use crate::fairness::{self, Status};
 use crate::language::Lang;
 use crate::process::Waiting;
 use crate::report::{self, Report, RuleResult, Subject};
 use crate::settings::Settings;
 use crate::submission::Sources;
-use crate::verdict::{self, Status};
 
 /// What every scripted program passes off as its source.
-const SOURCE: &str =
-    "class BadGuess(Oops): pass\nclass Oops(ValueError): pass\nPASSWORD = 'sesame'";
+const SOURCE: &str = "PASSWORD = 'sesame'";
 
 /// A one-turn assignment.
 pub const GREETING: &str = r#"
@@ -61,6 +61,15 @@ pub fn check_under(
     let mut evidence =
         examiner.converse(&python(), launcher).unwrap_or_else(|error| panic!("{error}"));
     evidence.inapplicable.extend(crate::functions::own_rules(assignment));
+    judged(assignment, &evidence, settings, verbose)
+}
+
+pub fn judged(
+    assignment: &Assignment,
+    evidence: &Evidence,
+    settings: &Settings,
+    verbose: bool,
+) -> Checked {
     let subject = Subject {
         tools: Default::default(),
         settings,
@@ -73,8 +82,8 @@ pub fn check_under(
         rerun: Vec::new(),
         command: Vec::new(),
     };
-    let verdicts = verdict::decide(assignment, &evidence, None);
-    Checked(report::compose(assignment, &evidence, &verdicts, &subject))
+    let verdicts = fairness::decide(assignment, evidence);
+    Checked(report::compose(assignment, evidence, &verdicts, &subject))
 }
 
 pub struct Checked(pub Report);

@@ -1,7 +1,7 @@
 //! What a right program may do besides its work, and what only looks like that.
 
 use super::support::{Checked, GREETING, answers, check};
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 fn prints(task: &str, text: &'static str) -> Checked {
     check(task, answers(move |_| text.into()))

@@ -3,7 +3,7 @@
 use super::games::{MENU, Menu};
 use super::scripted::{Flow, Io, Scripted};
 use super::support::{Checked, check_with};
-use crate::verdict::Status;
+use crate::fairness::Status;
 
 fn check(script: impl Fn(&mut Io) -> Flow + Send + Sync + 'static) -> Checked {
     check_with(&MENU, &Scripted::new(script), false)

@@ -2,7 +2,7 @@
 //! rules that it should and no others.
 
 mod copies;
-mod idlers;
+
 mod mutants;
 mod mutations;
 mod proof;
@@ -10,7 +10,6 @@ mod proof;
 use std::fs;
 use std::path::PathBuf;
 
-pub use idlers::Idler;
 pub use mutants::{Fate, Mutants};
 pub use proof::{Case, Proof};
 
@@ -20,14 +19,14 @@ use crate::assignment::Assignment;
 use crate::assignment::model::Kind;
 use crate::disk::scratch::Scratch;
 use crate::error::{Context, Result};
+use crate::fairness::Status;
 use crate::functions;
 use crate::grader::{Grader, Request};
 use crate::report::{Points, Report};
-use crate::verdict::Status;
 
 pub const FOLDER: &str = "verify";
 
-pub struct Trial<'a> {
+pub struct Checked<'a> {
     pub case: &'a Case,
     /// `None` if an edit does not apply.
     pub report: Option<Report>,
@@ -57,17 +56,21 @@ pub enum Problem {
     },
 }
 
-pub fn try_case<'a>(grader: &Grader, assignment: &Assignment, case: &'a Case) -> Result<Trial<'a>> {
+pub fn try_case<'a>(
+    grader: &Grader,
+    assignment: &Assignment,
+    case: &'a Case,
+) -> Result<Checked<'a>> {
     let scratch = Scratch::new()?;
     let copies = copy_solution(grader, assignment, &case.solution, scratch.path())?;
     for (old, new) in &case.edits {
         if let Some(problem) = edit(&copies, old, new)? {
-            return Ok(Trial { case, report: None, problems: vec![problem] });
+            return Ok(Checked { case, report: None, problems: vec![problem] });
         }
     }
     let report =
         grader.check(assignment, &Request { path: Some(scratch.path()), ..Request::default() })?;
-    Ok(Trial { case, problems: problems(assignment, case, &report), report: Some(report) })
+    Ok(Checked { case, problems: problems(assignment, case, &report), report: Some(report) })
 }
 
 /// The old text must stand exactly once, so that an edit cannot drift as the solution changes.

@@ -63,6 +63,8 @@ pub struct Move {
     /// The program must end with exactly this status.
     #[schemars(range(min = 0, max = 255))]
     exit: Option<i32>,
+    /// The program must end with this exception, or one that extends it, uncaught.
+    raises: Option<String>,
     /// A new game begins.
     new_round: bool,
     /// The name under which the reply's lines are learned.
@@ -79,6 +81,9 @@ pub struct Move {
     /// A fault in these rules that shows only after this move, say a refusal, is this move's.
     #[schemars(extend("x-kind" = "rule"))]
     pub proved_by: Vec<String>,
+    /// Its input is bad, so it counts only if good input gets another reply. True where `proved-by`
+    /// is given.
+    refuses: Option<bool>,
     /// False keeps it out of exploration, so that only scenarios play it.
     pub(super) explore: Option<bool>,
     /// Nothing that follows it in a process could be judged fairly, so nothing else does.
@@ -112,11 +117,17 @@ impl Move {
             to: self.to.clone(),
             ends: self.ends,
             exit: self.exit,
+            raises: self.raises.take(),
             new_round: self.new_round,
             lines: self.lines.take(),
             draw: take(&mut self.draw),
             ..Outcome::default()
         };
+        for outcome in self.alternatives.iter_mut().chain([&mut self.own]) {
+            if outcome.raises.is_some() {
+                outcome.ends.get_or_insert(Ends::Otherwise(OtherEnd::WithError));
+            }
+        }
     }
 
     pub fn outcomes(&self) -> &[Outcome] {
@@ -169,6 +180,10 @@ impl Move {
         !self.proved_by.is_empty()
     }
 
+    pub fn refuses(&self) -> bool {
+        self.refuses.unwrap_or(self.is_a_refusal())
+    }
+
     pub fn variants(&self) -> usize {
         self.send.len().max(1)
     }
@@ -197,6 +212,8 @@ pub struct Outcome {
     /// The program must end with exactly this status.
     #[schemars(range(min = 0, max = 255))]
     pub exit: Option<i32>,
+    /// The program must end with this exception, or one that extends it, uncaught.
+    pub raises: Option<String>,
     /// A new game begins.
     pub new_round: bool,
     /// Further demands on the reply.

@@ -50,6 +50,8 @@ pub struct Function {
     /// The rule that it tests.
     #[schemars(extend("x-kind" = "rule"))]
     pub rule: String,
+    /// The function's name, if it is not the table's. With it, one function can have several tables.
+    pub name: Option<String>,
     /// The names by which expressions know the arguments.
     pub parameters: Vec<String>,
     /// The arguments of each call: a list, or a bare value for one parameter.
@@ -65,10 +67,21 @@ pub struct Function {
     pub replace: Option<String>,
     /// The values that the replacement returns, round and round. Expressions know them as `feed`.
     pub feeds: Vec<Vec<serde_json::Value>>,
-    /// The right result, whose type must match too. The model's, if neither this nor `accepts` is given.
+    /// The right result, whose type must match too. If the table demands nothing, the model's.
     pub returns: Option<Expr>,
     /// Where several results are right: a condition on `returned`.
     pub accepts: Option<Expr>,
+    /// What it must print.
+    pub prints: Option<Expr>,
+    /// The list of its arguments as it must leave them.
+    pub leaves: Option<Expr>,
+    /// It must raise this exception, or one that extends it: where the model does, if that is asked.
+    pub raises: Option<String>,
+    /// It must raise only if this holds.
+    pub raises_when: Option<Expr>,
+    /// How much each number may differ.
+    #[schemars(range(min = 0))]
+    pub tolerance: Option<f64>,
     /// The type that `returned` must have, by its name in the student's language.
     #[serde(rename = "type")]
     pub type_name: Option<String>,
@@ -79,10 +92,16 @@ pub struct Function {
     pub on_input: Option<Expr>,
     /// The arguments for which the function is specified at all.
     pub given: Option<Expr>,
+    #[serde(skip)]
+    pub asks_the_model: bool,
 }
 
 impl Function {
-    pub fn asks_the_model(&self) -> bool {
-        self.returns.is_none() && self.accepts.is_none()
+    pub fn demands_a_result(&self) -> bool {
+        [&self.returns, &self.accepts, &self.prints, &self.leaves].iter().any(|key| key.is_some())
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
     }
 }

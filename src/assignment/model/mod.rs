@@ -70,11 +70,14 @@ pub struct Spec {
     pub model: Option<String>,
     /// For all tests: what counts when output is compared.
     pub compare: Compare,
-    /// For all tests: how much each number may differ.
+    /// For all tests and functions: how much each number may differ.
     #[schemars(range(min = 0))]
     pub tolerance: Option<f64>,
     /// For all tests: whether the text before a typed line is compared.
     pub prompts: Prompts,
+    /// Wanted lines that do not vary with the input, in place of those that the tests show. `publish`
+    /// writes it.
+    pub frame: Option<Vec<String>>,
     /// What a program may say, by name.
     #[serde(rename = "message")]
     pub messages: IndexMap<String, Message>,
@@ -158,6 +161,10 @@ impl Spec {
             move_.proved_by.extend(beside.map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
         }
         self.messages.values_mut().for_each(Message::complete);
+        for (table, function) in &mut self.functions {
+            function.name.get_or_insert_with(|| table.clone());
+            function.asks_the_model = self.model.is_some() && !function.demands_a_result();
+        }
     }
 
     /// Whether there is anything for the search over moves to play.

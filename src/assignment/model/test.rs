@@ -34,11 +34,15 @@ pub struct Test {
     pub draws: Option<ListedDraws>,
     /// Files that the program must have written when it ends, by name.
     pub writes: IndexMap<String, Fill>,
-    /// The exit status; 0 if not given.
+    /// The exit status. If none is given, any will do, but no crash.
     #[schemars(range(min = 0, max = 255))]
     pub exit: Option<i32>,
-    /// In place of `exit`, where the task names no exact status.
+    /// In place of `exit`, where the task asks for an error and names no status.
     pub ends: Option<OtherEnd>,
+    /// The program must end with this exception, or one that extends it, uncaught.
+    pub raises: Option<String>,
+    /// Its input is bad, so it counts only if good input gets another reply.
+    pub refuses: bool,
     /// After the last line it must wait for input, instead of ending.
     pub waits: bool,
     /// The lines of one run. The model gives the answers.

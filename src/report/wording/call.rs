@@ -1,13 +1,14 @@
 //! Words for what can go wrong in a call of a student's function.
 
 use super::difference::first_difference;
-use super::{Worded, turn};
+use super::{Worded, mismatch, turn};
 use crate::evidence::{CallFault, Reason};
 use crate::language::{Lang, tr};
 use crate::process::Ending;
 
 pub fn fault(reason: &Reason, lang: Lang) -> Worded {
-    let Reason::Call { function, call, wanted, fault, defined_at, failed, made } = reason else {
+    let Reason::Call { function, call, wanted, fault, defined_at, failed, made, .. } = reason
+    else {
         return Worded::default();
     };
     let (mut got, mut difference, mut line) = (None, None, *defined_at);
@@ -76,6 +77,36 @@ pub fn fault(reason: &Reason, lang: Lang) -> Worded {
             "{function} is right only because you changed {replaced}(). The template's can give {shown}, and {function} hands that on unchecked",
             "{function} 함수는 {replaced}()를 고쳐 둔 덕분에만 맞습니다. 템플릿의 원래 함수는 {shown}도 줄 수 있는데, 이를 검사하지 않고 그대로 반환합니다"
         ),
+        CallFault::DidNotRaise { shown } => {
+            got = Some(shown.clone());
+            tr!(
+                lang,
+                "{function} returns here, instead of raising an exception",
+                "{function} 함수가 예외를 내지 않고 값을 반환합니다"
+            )
+        }
+        CallFault::Printed(differing) => {
+            return Worded {
+                call: Some(call.clone()),
+                line,
+                ..mismatch::mismatch(differing, lang)
+            };
+        }
+        CallFault::Left { shown, is_in_doubt } => {
+            got = Some(shown.clone());
+            match is_in_doubt {
+                false => tr!(
+                    lang,
+                    "{function} does not leave its arguments as it should",
+                    "{function} 함수를 호출한 뒤 인자의 내용이 기대와 다릅니다"
+                ),
+                true => tr!(
+                    lang,
+                    "{function} gives the right answer, but the model also changes its arguments. A person must say whether the task asks for that, or the instructor can with `leaves`",
+                    "{function} 함수의 답은 맞지만 모범 답안은 인자도 바꿉니다. 과제가 이를 요구하는지 사람이 확인하거나 교수자가 `leaves`로 정해야 합니다"
+                ),
+            }
+        }
         CallFault::TooLarge => tr!(
             lang,
             "{function} returns more than the grader can compare, which is 4 MB",

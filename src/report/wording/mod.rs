@@ -13,7 +13,7 @@ pub use hint::hint;
 pub use note::note;
 use worded::Worded;
 
-use crate::evidence::{Circumstance, DrawFault, Finding, Reason};
+use crate::evidence::{Circumstance, DrawFault, Finding, HeldBack, Reason};
 use crate::language::{Lang, tr};
 use crate::reply::Fault;
 use crate::submission::{Lack, Unrunnable};
@@ -22,7 +22,14 @@ pub fn finding(finding: &Finding, lang: Lang) -> Worded {
     match &finding.reason {
         Reason::Turn(Fault::Differs(differing)) => {
             let mut worded = mismatch::mismatch(differing, lang);
-            if finding.wanted_an_end {
+            if finding.is_in_the_frame {
+worded.reason += lang.pick("; the answers themselves are right", ". 답 자체는 맞습니다");
+} else if finding.unclear.is_some() {
+worded.reason += lang.pick(
+"; the last line may be a prompt or a false answer, so a person should look",
+". 마지막 줄이 입력 안내인지 틀린 답인지 사람이 확인해야 합니다",
+);
+} else if finding.wanted_an_end {
                 worded.reason += lang.pick(
                     "; all input was typed, and your program still waits for more",
                     ". 입력을 모두 넣었는데도 프로그램이 입력을 더 기다립니다",
@@ -38,7 +45,27 @@ pub fn finding(finding: &Finding, lang: Lang) -> Worded {
             let (says, expected) = (says.get(lang), expected.ceil());
             tr!(lang, "{says}: {times} times in {tries} tries, where luck would bring about {expected} at most", "{says}: {tries}번 중 {times}번이며, 우연이라면 많아야 {expected}번 정도입니다").into()
         }
-        Reason::Refused(why) => why.get(lang).to_owned().into(),
+        Reason::HeldBack(HeldBack::TheModelFailsIt) => tr!(
+lang,
+"the assignment's own model fails this rule, so nobody is graded by it. The instructor can see why with `homeplate verify`",
+"과제의 모범 답안도 이 규칙을 통과하지 못해 채점하지 않습니다. 교수자가 `homeplate verify`로 원인을 볼 수 있습니다"
+).into(),
+Reason::HeldBack(HeldBack::DoingNothingPassesIt) => tr!(
+lang,
+"a program that does nothing passes this rule, so nobody is graded by it. The instructor must give it a test that demands something",
+"아무 일도 하지 않는 프로그램도 이 규칙을 통과해서 채점하지 않습니다. 교수자가 무언가를 요구하는 검사를 추가해야 합니다"
+).into(),
+Reason::SameForAll => tr!(
+lang,
+"your program gives the same reply to inputs that should get different answers, so this proves nothing",
+"서로 다른 답이 나와야 할 입력에 똑같이 응답해서 맞다고 볼 수 없습니다"
+).into(),
+Reason::AskedAgain => tr!(
+lang,
+"your program asked a question that the test does not have, which may be a refusal of good input, so a person should look",
+"검사에 없는 질문을 했습니다. 올바른 입력을 거절한 것일 수 있어 사람이 확인해야 합니다"
+).into(),
+Reason::Refused(why) => why.get(lang).to_owned().into(),
         Reason::MainNeverCalled(name) => tr!(
             lang,
             "your file defines {name}() but never calls it, so nothing is printed. End the file with `if __name__ == \"__main__\": {name}()`. The grader called it to judge the other rules",

@@ -175,6 +175,11 @@ fn reason(fault: &Fault, finding: &Finding, lang: Lang) -> String {
             "your program ended normally instead of with an error",
             "오류를 내며 끝나야 하는데 정상 종료했습니다"
         ),
+        Fault::NotRaised(name) => tr!(
+            lang,
+            "your program should end with an uncaught {name} here",
+            "여기서는 {name} 예외를 내며 끝나야 합니다"
+        ),
         Fault::WrongStatus { wanted, got } => tr!(
             lang,
             "your program ended with exit status {got}, instead of {wanted}",

@@ -1,10 +1,18 @@
 //! Programs that do none of the work, made from the assignment's own texts. What they earn shows
 //! how much of the grade can be had for nothing.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use serde_json::Value as Json;
+
 use crate::assignment::model::Move;
 use crate::assignment::{Assignment, Variables};
 use crate::console::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use crate::error::Result;
+use crate::evidence::Evidence;
+use crate::examiner::Examiner;
+use crate::functions::{Call, Record, right_for};
 use crate::pin::Pinning;
 use crate::process::Ending;
 use crate::reply::{Screen, shown_with};
@@ -14,15 +22,53 @@ pub struct Idler {
     /// What it prints at the start, and then after each line. The last is repeated.
     screens: Vec<String>,
     echoes: bool,
+    /// Each function returns what is right for its first call, instead of nothing.
+    repeats_an_answer: bool,
     /// How it ends after its last screen, instead of repeating that.
     ending: Option<Ending>,
 }
 
 impl Idler {
+    /// They end at once, or read in silence, and their functions return nothing.
+    pub fn doing_nothing() -> [Self; 2] {
+        [
+            Self::new("says nothing", vec![String::new()], None),
+            Self::new("ends at once", vec![String::new()], Some(Ending::Exited(0))),
+        ]
+    }
+
+    fn new(name: &'static str, screens: Vec<String>, ending: Option<Ending>) -> Self {
+        Self { name, screens, echoes: false, ending, repeats_an_answer: false }
+    }
+
+    pub fn examined_by(&self, examiner: Examiner) -> Result<Evidence> {
+        let first_answers: RefCell<HashMap<String, Json>> = RefCell::default();
+        let answer = |call: &Call| {
+            let right = || {
+                right_for(examiner.assignment, call)
+                    .ok()?
+                    .returns
+                    .filter(|_| self.repeats_an_answer)
+            };
+            let mut known = first_answers.borrow_mut();
+            Record::returning(
+                known
+                    .entry(call.function.to_owned())
+                    .or_insert_with(|| right().unwrap_or_default())
+                    .clone(),
+            )
+        };
+        examiner.examine_a_stand_in(&Default::default(), self, &answer)
+    }
+
     pub fn all_for(assignment: &Assignment) -> Vec<Self> {
-        // They are consoles, which have no functions to call.
+        let [silent, _] = Self::doing_nothing();
         if assignment.has_only_functions() {
-            return Vec::new();
+            let constant = Self {
+                repeats_an_answer: true,
+                ..Self::new("always returns its first answer", vec![String::new()], None)
+            };
+            return vec![Self { name: "returns nothing", ..silent }, constant];
         }
         let shown = |name: &str| {
             let message = assignment.messages.get(name)?;
@@ -49,9 +95,9 @@ impl Idler {
             .unwrap_or("Invalid input\n".into());
         let everything: String =
             assignment.messages.keys().filter_map(|name| shown(name)).collect();
-        let idler = |name, screens, ending| Self { name, screens, echoes: false, ending };
-        vec![
-            idler("says nothing", vec![String::new()], None),
+        let idler = Self::new;
+        let mut all = vec![
+            silent,
             idler(
                 "refuses everything",
                 vec![opening.clone(), refusing],
@@ -62,8 +108,16 @@ impl Idler {
                 ..idler("echoes its input", vec![opening.clone(), String::new()], None)
             },
             idler("prints every message at once", vec![opening, everything], None),
-            idler("prints the example whatever is typed", example, Some(Ending::Exited(0))),
-        ]
+        ];
+        // Where nothing is typed, printing the example is the work.
+        if example.len() > 1 {
+            let name = "prints the example whatever is typed";
+            all.push(Self {
+                repeats_an_answer: true,
+                ..idler(name, example, Some(Ending::Exited(0)))
+            });
+        }
+        all
     }
 }
 

@@ -1,12 +1,16 @@
 //! The program under test, and what it is tested against.
 
+use super::end::CrashReader;
+use super::typing::Run;
 use crate::assignment::Assignment;
 use crate::console::{Launcher, Series};
-use crate::dialogue::{Graph, Profile, Runner, Session};
 use crate::error::Result;
 use crate::process::Waiting;
 use crate::settings::Settings;
 use crate::submission::Sources;
+
+/// Even a coin comes up the same this often only once in a thousand.
+pub const RUNS_TO_SEE_OTHER_DICE: usize = 10;
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
@@ -19,20 +23,13 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub(super) fn session(&self, profile: &Profile) -> Result<Session<'a>> {
-        self.session_in(self.series, profile)
-    }
-
-    pub(super) fn session_in(&self, series: &Series, profile: &Profile) -> Result<Session<'a>> {
-        Ok(Session::new(self.assignment, self.sources, series.console(self.launcher)?, profile))
-    }
-
-    pub(super) fn runner(&self, graph: &Graph<'a>, profile: &Profile) -> Result<Runner<'a>> {
-        Ok(Runner::new(graph.clone(), self.session(profile)?))
+    pub fn run_in(&self, series: &Series) -> Result<Run<'a>> {
+        let crashes = CrashReader { spec: self.assignment, sources: self.sources };
+        Ok(Run::new(self.assignment, series.console(self.launcher)?, crashes))
     }
 
     /// Whether no turn is spent in sleeps or in quiet periods.
-    pub(super) fn has_quick_turns(&self) -> bool {
+    pub fn has_quick_turns(&self) -> bool {
         self.settings.waiting == Waiting::Exact && !self.launcher.sleeps()
     }
 }

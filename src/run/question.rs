@@ -62,12 +62,6 @@ impl Question {
     }
 }
 
-/// Whether the screen may end in "press Enter to exit". One that asks as an earlier one did is no pause.
-pub fn may_be_a_pause<'a>(screen: &str, mut earlier: impl Iterator<Item = &'a str>) -> bool {
-    let asked = Question::ending(screen);
-    !screen.trim().is_empty() && !earlier.any(|other| Question::ending(other).ends_as(&asked))
-}
-
 /// What was found to get a program past a question of its own.
 #[derive(Clone, Debug)]
 pub struct Answer {

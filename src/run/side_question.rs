@@ -4,8 +4,6 @@ use crate::assignment::model::{SideQuestion, Spec};
 use crate::assignment::{ScriptError, Variables};
 use crate::reply::as_seen;
 
-pub const MOST_IN_A_TURN: usize = 12;
-
 /// `latest` is what was printed since the last typed line, in the turn of the move `after`.
 /// `variables` is asked only if some question may come here, as it reads the whole reply.
 pub fn asked<'a>(

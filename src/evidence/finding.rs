@@ -1,49 +1,13 @@
-//! What a check finds, as plain data.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! What was found wrong or doubtful, and how it came about.
 
 use crate::assignment::Variables;
 use crate::console::{RunSpec, Typed};
 use crate::language::Text;
-use crate::pin::Pinning;
+use crate::pin::Observed;
 use crate::process::Ending;
-use crate::refusals::Refusals;
-use crate::reply::Fault;
+use crate::reply::{Fault, Mismatch};
 use crate::step::{Attempt, MoveId, Step};
-use crate::submission::{PassedOver, Unrunnable};
-
-/// Everything that has been shown about one program.
-#[derive(Clone, Default)]
-pub struct Evidence {
-    pub findings: Vec<Finding>,
-    /// Rules that were put to the test at least once.
-    pub exercised: BTreeSet<String>,
-    /// Rules with a check that was reached, but whose condition did not hold.
-    pub passed_over: BTreeSet<String>,
-    /// Rules that would have passed whatever the program did, each with the rule that is the cause.
-    pub unproved: BTreeMap<String, String>,
-    pub refusals: Refusals,
-    /// Rules that do not apply to this program.
-    pub inapplicable: BTreeSet<String>,
-    pub notes: Vec<Note>,
-    pub inputs: usize,
-    pub runs: usize,
-    pub pinning: Pinning,
-}
-
-impl Evidence {
-    pub fn add(&mut self, other: Self) {
-        self.findings.extend(other.findings);
-        self.exercised.extend(other.exercised);
-        self.passed_over.extend(other.passed_over);
-        self.unproved.extend(other.unproved);
-        self.refusals.merge(other.refusals);
-        self.inapplicable.extend(other.inapplicable);
-        self.notes.extend(
-            other.notes.into_iter().filter(|note| !self.notes.contains(note)).collect::<Vec<_>>(),
-        );
-    }
-}
+use crate::submission::Unrunnable;
 
 #[derive(Clone, Debug)]
 pub struct Exchange {
@@ -75,6 +39,8 @@ pub struct Finding {
     pub blocks: bool,
     /// A rule that this one follows fails on the same input.
     pub excused_by: Option<String>,
+    /// Its answers are right, and only lines around them are missing or extra.
+    pub is_in_the_frame: bool,
     pub origin: Origin,
 }
 
@@ -88,6 +54,7 @@ pub struct Origin {
     pub trail: Vec<Step>,
     /// The program had taken some of the listed draws.
     pub has_drawn: bool,
+    pub observed: Observed,
     pub variables: Variables,
     /// The refusals before it that answer for its rule.
     pub suspects: Vec<MoveId>,
@@ -109,7 +76,36 @@ impl Finding {
             unclear: None,
             blocks: false,
             excused_by: None,
+            is_in_the_frame: false,
             origin: Origin::default(),
+        }
+    }
+
+    pub fn doubted(rule: &str, reason: Reason) -> Self {
+        Self { unclear: Some(Unclear::default()), ..Self::new(rule, reason) }
+    }
+
+    /// What it has in common with other rules' findings that show the same mistake.
+    pub fn mistake(&self) -> Option<Mistake> {
+        match self.fault() {
+            _ if self.is_in_the_frame => Some(Mistake::Frame),
+            Some(Fault::Stopped { crash, .. }) if !self.is_a_refusals_doing() => {
+                let (file, line) = crash.place.clone()?;
+                Some(Mistake::Crash(file, line, crash.kinds.first().cloned()))
+            }
+            None if let Reason::Call {
+                fault: CallFault::Raised { error, line },
+                is_all_one_fault: true,
+                ..
+            } = &self.reason =>
+            {
+                Some(Mistake::Crash(
+                    String::new(),
+                    (*line)?,
+                    error.split(':').next().map(String::from),
+                ))
+            }
+            _ => None,
         }
     }
 
@@ -151,6 +147,18 @@ impl Finding {
         self.origin.variables.get("typed")?.as_str()
     }
 
+    /// Whether both came of the same input: a move's line, or all that a test gives.
+    pub fn has_the_input_of(&self, other: &Self) -> bool {
+        let lines =
+            |one: &Self| -> Vec<Typed> { one.dialogue.iter().map(|it| it.typed.clone()).collect() };
+        match (self.typed(), other.typed()) {
+            (None, None) => {
+                self.fault().is_some() && self.spec == other.spec && lines(self) == lines(other)
+            }
+            (ours, theirs) => ours == theirs,
+        }
+    }
+
     /// Whether that line is written in the assignment as it is.
     pub fn types_a_fixed_line(&self) -> bool {
         self.origin.is_fixed && self.origin.shown_under.is_none()
@@ -178,8 +186,27 @@ impl Finding {
     }
 }
 
+#[derive(PartialEq)]
+pub enum Mistake {
+    Frame,
+    /// The file and line, and the exception.
+    Crash(String, u32, Option<String>),
+}
+
+/// Why nobody may be graded by a rule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HeldBack {
+    TheModelFailsIt,
+    DoingNothingPassesIt,
+}
+
 #[derive(Clone, Debug)]
 pub enum Reason {
+    HeldBack(HeldBack),
+    /// Its tests were met, but by a reply that tests for other answers got too.
+    SameForAll,
+    /// A test was met only after a line of the grader's own, at what may have been a refusal.
+    AskedAgain,
     Turn(Fault),
     Unrunnable(Unrunnable),
     /// The script defines this function and never calls it.
@@ -210,6 +237,8 @@ pub enum Reason {
         fault: CallFault,
         /// The line on which the function is defined.
         defined_at: Option<u32>,
+        /// Every call that failed raised at the same line.
+        is_all_one_fault: bool,
         failed: usize,
         made: usize,
     },
@@ -249,6 +278,16 @@ pub enum CallFault {
         replaced: String,
         shown: String,
     },
+    /// It should have raised an exception.
+    DidNotRaise {
+        shown: String,
+    },
+    Printed(Box<Mismatch>),
+    /// It left its arguments as this. The model may only have changed its own by the way.
+    Left {
+        shown: String,
+        is_in_doubt: bool,
+    },
     /// Its result is too large to be judged.
     TooLarge,
     Raised {
@@ -279,46 +318,4 @@ pub struct Unclear {
     pub settle: Option<String>,
     /// With that TOML, the program has been played and understood.
     pub is_tried: bool,
-}
-
-/// Something that a reader should know, and that changes no verdict.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Note {
-    /// Exploration stopped early, after this many seconds.
-    OutOfTime(u64),
-    /// Tests of a sample's rule had too few independent draws.
-    TestsNotRun {
-        rule: String,
-        tests: Vec<Text>,
-        draws: usize,
-    },
-    /// Each game needed a process of its own, so fewer were played.
-    FewerGames(usize),
-    /// Of a sample's `possible` values, so many were drawn and then played through.
-    Covered {
-        sample: String,
-        seen: usize,
-        possible: usize,
-    },
-    Garbled,
-    ChoseEntry {
-        entry: String,
-        others: Vec<String>,
-    },
-    PassedOver(PassedOver),
-    /// Several programs were tried, and none starts as the homework does.
-    NonePlays,
-    /// The program was graded under a name that its toolchain takes.
-    Renamed {
-        old: String,
-        new: String,
-    },
-    SavedAs {
-        file: String,
-        encoding: &'static str,
-    },
-    LinksLeftOut(Vec<String>),
-    FunctionPrints(String),
-    /// Importing the file ran this line, which asked for input, failed or hung.
-    RunsOnImport(u32),
 }

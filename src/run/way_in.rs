@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use indexmap::IndexSet;
 
+use super::question::{Answer, Question};
 use crate::assignment::Assignment;
 use crate::console::Typed;
-use crate::dialogue::{Answer, Question};
 use crate::error::Result;
 use crate::evidence::Exchange;
 use crate::reply::{Choice, words_of};
@@ -213,9 +213,12 @@ impl<'a> WayFinder<'a> {
         let own = own
             .into_iter()
             .filter(|text| !listed.contains(text) && (!is_closed || text.is_empty()));
+        // A question may name its answer in a sentence: `type menu to go back`.
+        let named = words.iter().filter(|word| !is_closed && !listed.contains(*word));
+        let named = named.take(MOST_KEYS_TRIED).map(|word| ((*word).to_owned(), false));
         let words = self.words.iter().take(MOST_WORDS_TRIED);
         let fixed = listed.iter().chain(words).map(|text| ((*text).to_owned(), false));
-        fixed.chain(own.map(|text| (text.to_owned(), true))).collect()
+        fixed.chain(own.map(|text| (text.to_owned(), true))).chain(named).collect()
     }
 }
 

@@ -1,0 +1,55 @@
+//! What a check finds, as plain data. Tests, moves and calls all speak in these terms, and none of
+//! them gives a status.
+
+mod finding;
+mod note;
+mod trial;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use finding::*;
+pub use note::Note;
+pub use trial::{Place, Trial, Trials};
+
+use crate::pin::Pinning;
+
+/// Everything that has been shown about one program.
+#[derive(Clone, Default)]
+pub struct Evidence {
+    /// What was missed or doubted.
+    pub findings: Vec<Finding>,
+    /// What was given, wanted and got, for weighing a pass against other replies.
+    pub trials: Trials,
+    /// Rules that were put to the test at least once.
+    pub exercised: BTreeSet<String>,
+    /// Rules with a check that was reached, but whose condition did not hold.
+    pub passed_over: BTreeSet<String>,
+    /// Rules that could not be put to a fair test, each with the rule that is the cause.
+    pub unreached: BTreeMap<String, String>,
+    /// Rules that do not apply to this program.
+    pub inapplicable: BTreeSet<String>,
+    /// Rules by which nobody may be graded.
+    pub held_back: BTreeMap<String, HeldBack>,
+    pub notes: Vec<Note>,
+    pub inputs: usize,
+    pub runs: usize,
+    pub pinning: Pinning,
+}
+
+impl Evidence {
+    pub fn add(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.trials.merge(other.trials);
+        self.exercised.extend(other.exercised);
+        self.passed_over.extend(other.passed_over);
+        self.unreached.extend(other.unreached);
+        self.inapplicable.extend(other.inapplicable);
+        other.notes.into_iter().for_each(|note| self.note(note));
+    }
+
+    pub fn note(&mut self, note: Note) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The status of one rule.
+
+use std::cmp::Reverse;
+
+use super::contrast::Weighed;
+use super::verdict::{RuleVerdict, Status};
+use crate::assignment::Assignment;
+use crate::assignment::model::{Kind, Move, Rule};
+use crate::evidence::{Evidence, Finding, Reason};
+
+pub fn of<'a>(
+    assignment: &'a Assignment,
+    evidence: &'a Evidence,
+    weighed: &Weighed<'a>,
+    id: &'a str,
+    rule: &'a Rule,
+) -> RuleVerdict<'a> {
+    let own = evidence.findings.iter().filter(|finding| finding.rule == id).cloned();
+    let (unclear, failures): (Vec<Finding>, Vec<Finding>) =
+        own.partition(|finding| finding.unclear.is_some());
+    let doubted = |reason| (Status::Unclear, vec![Finding::doubted(id, reason)], None);
+    let unreached = evidence.unreached.get(id).map(|cause| Some(cause.as_str()));
+    let (status, findings, blocked_by) = match unreached.or(weighed.unproved.get(id).copied()) {
+        _ if rule.by_hand => (Status::Unclear, Vec::new(), None),
+        _ if evidence.inapplicable.contains(id) => (Status::Skipped, Vec::new(), None),
+        _ if let Some(why) = evidence.held_back.get(id) => doubted(Reason::HeldBack(*why)),
+        _ if !failures.is_empty() => (Status::Fail, failures, None),
+        _ if !unclear.is_empty() => (Status::Unclear, unclear, None),
+        Some(Some(cause)) => {
+            let shows_it = |one: &Finding| one.rule == cause && is_proof(evidence, one);
+            let is_shown = evidence.findings.iter().any(shows_it);
+            (if is_shown { Status::Blocked } else { Status::Unclear }, Vec::new(), Some(cause))
+        }
+        Some(None) => doubted(Reason::SameForAll),
+        None if evidence.exercised.contains(id) => (Status::Pass, Vec::new(), None),
+        None => {
+            let (status, obstacle) = when_never_reached(assignment, evidence, id, rule);
+            (status, Vec::new(), obstacle.map(|finding| finding.rule.as_str()))
+        }
+    };
+    let counts = rule.kind != Kind::Advice && status != Status::Skipped;
+    let max_points = if counts { rule.points.unwrap_or(1.0) } else { 0.0 };
+    let points = if status == Status::Pass { max_points } else { 0.0 };
+    let (follows, cause) = (None, None);
+    RuleVerdict { id, rule, status, points, max_points, findings, blocked_by, follows, cause }
+}
+
+fn is_proof(evidence: &Evidence, finding: &Finding) -> bool {
+    finding.unclear.is_none() && !evidence.held_back.contains_key(&finding.rule)
+}
+
+fn when_never_reached<'a>(
+    assignment: &Assignment,
+    evidence: &'a Evidence,
+    id: &str,
+    rule: &Rule,
+) -> (Status, Option<&'a Finding>) {
+    let obstacle = obstacle(assignment, evidence, id);
+    let was_not_attempted = rule.kind != Kind::Required
+        && (obstacle.is_none()
+            || (evidence.passed_over.contains(id)
+                && (rule.when.is_none() || obstacle.is_some_and(|finding| !finding.blocks))
+                && has_played_through(assignment, evidence)));
+    match obstacle {
+        _ if was_not_attempted => (Status::Skipped, None),
+        Some(finding) if is_proof(evidence, finding) => (Status::Blocked, obstacle),
+        // Nothing of the student's stood in the way, so it must not become a silent zero.
+        _ => (Status::Unclear, obstacle),
+    }
+}
+
+/// The nearest finding that stopped play, or that lies in a move which tests the rule or leads to it.
+fn obstacle<'a>(
+    assignment: &Assignment,
+    evidence: &'a Evidence,
+    rule: &str,
+) -> Option<&'a Finding> {
+    let tests_it = |move_: &Move| assignment.rules_of(move_).contains(&rule);
+    let leads_to_it = |move_: &Move| {
+        let mut states = move_.outcomes().iter().filter_map(|outcome| outcome.to.as_ref());
+        states.any(|state| {
+            assignment.moves.values().any(|next| next.from.contains(state) && tests_it(next))
+        })
+    };
+    let nearness = |finding: &Finding| {
+        let move_ = finding.origin.attempt.map(|attempt| &assignment.moves[attempt.move_id]);
+        (move_.is_some_and(tests_it), move_.is_some_and(leads_to_it))
+    };
+    let is_in_the_way = |finding: &&Finding| {
+        let is_required =
+            assignment.rules.get(&finding.rule).is_some_and(|rule| rule.kind == Kind::Required);
+        finding.blocks || (is_required && nearness(finding) != (false, false))
+    };
+    let rank = |finding: &&Finding| {
+        let (blocks, is_unclear) = (finding.blocks, finding.unclear.is_some());
+        let length = Reverse(finding.dialogue.len());
+        (blocks && is_unclear, nearness(finding), blocks, is_unclear, length)
+    };
+    evidence.findings.iter().rev().filter(is_in_the_way).max_by_key(rank)
+}
+
+/// Whether play reached every required rule, so that an optional part had its chance to show.
+fn has_played_through(assignment: &Assignment, evidence: &Evidence) -> bool {
+    let is_reached = |id: &String| {
+        evidence.exercised.contains(id)
+            || evidence.inapplicable.contains(id)
+            || evidence.findings.iter().any(|finding| finding.rule == *id)
+    };
+    assignment.rules.iter().filter(|(_, rule)| rule.must_pass()).all(|(id, _)| is_reached(id))
+}

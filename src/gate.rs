@@ -1,0 +1,62 @@
+//! Nobody is graded by a rule that the model fails, or that doing nothing passes.
+
+use std::collections::BTreeMap;
+
+use crate::disk::{self, Fingerprint};
+use crate::error::Result;
+use crate::evidence::{Evidence, HeldBack};
+use crate::examiner::Examiner;
+use crate::fairness::{self, Status};
+use crate::idlers::Idler;
+use crate::once_each::OnceEach;
+
+pub type Held = BTreeMap<String, HeldBack>;
+
+/// By the hash of each assignment.
+#[derive(Default)]
+pub struct Gates(OnceEach<String, Result<Held>>);
+
+impl Gates {
+    /// `examine_the_model` gives `None` where there is none to be run.
+    pub fn held_back(
+        &self,
+        examiner: Examiner,
+        examine_the_model: impl FnOnce() -> Result<Option<Evidence>>,
+    ) -> Result<Held> {
+        let Examiner { assignment, settings, .. } = examiner;
+        // A test puts the built-in assignments through the gate, so that no check has to.
+        if assignment.private.is_empty() {
+            return Ok(Held::new());
+        }
+        self.0.get(assignment.hash.clone(), || {
+            let mut key = Fingerprint::default();
+            key.add(&assignment.hash).add(format!("{} {}", settings.seed, settings.thorough));
+            key.add_stamp(&std::env::current_exe().unwrap_or_default());
+            // Only a clean passage is remembered, so that a bad day of the machine's is not.
+            let passed = disk::cache_folder().map(|cache| cache.join("gates").join(key.hex()));
+            if passed.as_ref().is_some_and(|file| file.exists()) {
+                return Ok(Held::new());
+            }
+            let held = held_back(examiner, examine_the_model()?.as_ref())?;
+            if let Some(file) = passed.filter(|_| held.is_empty()) {
+                let _ = disk::write_atomically(&file, b"");
+            }
+            Ok(held)
+        })
+    }
+}
+
+pub fn held_back(examiner: Examiner, model: Option<&Evidence>) -> Result<Held> {
+    let mut held = Held::new();
+    let mut hold = |evidence: &Evidence, status: Status, why: HeldBack| {
+        let verdicts = fairness::decide(examiner.assignment, evidence);
+        let theirs = verdicts.iter().filter(|it| it.status == status && it.max_points > 0.0);
+        held.extend(theirs.map(|verdict| (verdict.id.to_owned(), why)));
+    };
+    let brief = Examiner { settings: &examiner.brief(), ..examiner };
+    for idler in Idler::doing_nothing() {
+        hold(&idler.examined_by(brief)?, Status::Pass, HeldBack::DoingNothingPassesIt);
+    }
+    model.into_iter().for_each(|model| hold(model, Status::Fail, HeldBack::TheModelFailsIt));
+    Ok(held)
+}

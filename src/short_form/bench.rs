@@ -1,0 +1,122 @@
+//! Plays and judges scripts against one program.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::case::Case;
+use super::judge::{Judge, Judged};
+use super::play::{Played, play};
+use super::script::Script;
+use super::sheet::Sheet;
+use super::skips::Habits;
+use crate::console::RunSpec;
+use crate::error::Result;
+use crate::parallel;
+use crate::process::Ending;
+use crate::run::{Answer, End, Target};
+
+#[derive(Clone)]
+pub struct Bench<'a> {
+    pub target: &'a Target<'a>,
+    pub sheet: &'a Sheet<'a>,
+    /// To the program's own questions.
+    pub answers: Vec<Answer>,
+    pub uses_asides: bool,
+}
+
+/// All tests, played in one way.
+pub struct Sitting<'a> {
+    pub bench: Bench<'a>,
+    pub habits: Habits,
+    pub tests: Vec<Sat<'a>>,
+}
+
+pub struct Sat<'a> {
+    pub case: &'a Case<'a>,
+    pub script: &'a Script,
+    pub played: Played,
+    pub judged: Judged,
+}
+
+impl<'a> Bench<'a> {
+    /// Each `attempt` at one case gives the program other dice and another clock.
+    pub fn play(&self, case: &Case, script: &Script, attempt: u64) -> Result<Played> {
+        let series = self.target.series.branch(case.stream + (attempt << 32));
+        let mut run = self.target.run_in(&series)?;
+        run.answers = self.answers.clone();
+        let played = play(&mut run, case, script, self.uses_asides);
+        self.target.series.add(series.tally());
+        played
+    }
+
+    /// A limit is slow to reach, so it ends its rule's tests. One that comes before the first read
+    /// holds for every test that starts in the same way.
+    pub fn sit(self, tests: &[&'a (Case<'a>, Script)]) -> Result<Sitting<'a>> {
+        let mut runs: Vec<(&Case, &Script, Played)> = Vec::new();
+        let mut stuck: HashMap<&RunSpec, Played> = HashMap::new();
+        let is_over = |played: &Played| matches!(played.end, End::Broke(Ending::Exceeded(_), _));
+        let stopped: Mutex<HashMap<&str, usize>> = Mutex::default();
+        let stopped = || stopped.lock().unwrap_or_else(PoisonError::into_inner);
+        let numbered: Vec<_> = tests.iter().enumerate().collect();
+        // The first goes alone, as the others may not need to be played.
+        let (first, others) = numbered.split_at(tests.len().min(1));
+        for batch in [first, others] {
+            let is_needed = |number: usize, case: &Case| {
+                stopped().get(case.test.rule.as_str()).is_none_or(|first| number <= *first)
+            };
+            let play = |&(number, (case, script)): &(usize, &&'a (Case<'a>, Script))| {
+                let played = match stuck.get(&script.spec) {
+                    _ if !is_needed(number, case) => return Ok(None),
+                    Some(played) => played.clone(),
+                    None => self.play(case, script, 0)?,
+                };
+                if is_over(&played) {
+                    let mut stopped = stopped();
+                    let first = stopped.entry(case.test.rule.as_str()).or_insert(number);
+                    *first = number.min(*first);
+                }
+                Ok(Some((number, case, script, played)))
+            };
+            let played = parallel::map(batch, self.target.settings.workers, play, |_| {})?;
+            for (number, case, script, played) in played.into_iter().flatten() {
+                if is_over(&played) && played.dialogue.len() == 1 {
+                    stuck.insert(&script.spec, played.clone());
+                }
+                runs.extend(is_needed(number, case).then_some((case, script, played)));
+            }
+        }
+        let habits =
+            Habits::of(self.sheet, runs.iter().map(|(case, script, it)| (*case, *script, it)));
+        let sat = |(case, script, played)| {
+            let judged =
+                Judge { sheet: self.sheet, habits: &habits, case, script, played: &played }.judge();
+            Sat { case, script, played, judged }
+        };
+        let tests = runs.into_iter().map(sat).collect();
+        Ok(Sitting { bench: self, habits, tests })
+    }
+}
+
+impl Sitting<'_> {
+    /// Plays one more script, and judges it by the habits that are known.
+    pub fn again(&self, case: &Case, script: &Script, attempt: u64) -> Result<(Played, Judged)> {
+        self.again_on(&self.bench, case, script, attempt)
+    }
+
+    pub fn again_on(
+        &self,
+        bench: &Bench,
+        case: &Case,
+        script: &Script,
+        attempt: u64,
+    ) -> Result<(Played, Judged)> {
+        let (played, sheet) = (bench.play(case, script, attempt)?, bench.sheet);
+        let judged = Judge { sheet, habits: &self.habits, case, script, played: &played }.judge();
+        Ok((played, judged))
+    }
+
+    /// How many tests have the right answers.
+    pub fn merit(&self) -> usize {
+        self.tests.iter().filter(|sat| sat.judged.has_the_answers()).count()
+    }
+}
