@@ -51,10 +51,12 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Property tests draw the same cases on every run.
+/// Property tests draw the same cases on every run. `PROPTEST_CASES` asks for more.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(472);
+    let cases =
+        std::env::var("PROPTEST_CASES").ok().and_then(|it| it.parse().ok()).unwrap_or(cases);
     proptest::test_runner::Config {
         cases,
         rng_seed,

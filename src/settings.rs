@@ -6,7 +6,7 @@ use crate::process::Waiting;
 pub struct Settings {
     pub seed: u64,
     pub thorough: bool,
-    /// Only the plans are played: no random walks, no samples and no shrinking.
+    /// Only short plans are played: no random walks, no samples and no shrinking.
     pub brief: bool,
     pub waiting: Waiting,
     /// How many copies of a busy program run at once.

@@ -34,6 +34,10 @@ pub struct Arguments {
     /// Make small changes to the model, or else the first solution, and list those that still earn full marks
     #[arg(long)]
     mutate: bool,
+    /// Play only short plans against a changed program, and the whole check only if they do not show
+    /// what is listed
+    #[arg(long, conflicts_with = "mutate")]
+    quick: bool,
     #[command(flatten)]
     play: PlayOptions,
 }
@@ -66,6 +70,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         (arguments.play.jobs() / cases.len().max(1)).max(1),
     )?;
     grader.gates = None;
+    let mut hasty =
+        arguments.quick.then(|| arguments.play.grader(&assignment, Lang::En, 1)).transpose()?;
+    hasty.iter_mut().for_each(|hasty| (hasty.gates, hasty.settings.brief) = (None, true));
     let ids: Vec<&str> =
         assignment.rules.iter().filter(|(_, rule)| !rule.drop).map(|(id, _)| id.as_str()).collect();
     output::print(&matrix::heading(&ids))?;
@@ -80,7 +87,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let checks = parallel::map(
         &cases,
         arguments.play.jobs(),
-        |case| verify::try_case(&grader, &assignment, case),
+        |case| {
+            let quick = hasty.as_ref().filter(|_| !case.edits.is_empty());
+            match quick.map(|hasty| verify::try_case(hasty, &assignment, case)).transpose()? {
+                Some(checked) if checked.problems.is_empty() => Ok(checked),
+                _ => verify::try_case(&grader, &assignment, case),
+            }
+        },
         show,
     )?;
     let idlers = if arguments.only.is_none() { Idler::all_for(&assignment) } else { Vec::new() };

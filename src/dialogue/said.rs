@@ -8,7 +8,7 @@ use minijinja::Value;
 
 use crate::assignment::Variables;
 use crate::assignment::model::Spec;
-use crate::reply::{Familiar, Reading};
+use crate::reply::{Familiar, Reading, as_seen};
 
 /// The group of lines that `lines` leaves out: the menu, prompts and the like.
 const FURNITURE: &str = "screen";
@@ -24,6 +24,10 @@ pub struct Reader {
 impl Reader {
     pub fn new(familiar: &Familiar) -> Self {
         Self { familiar: familiar.clone(), remembered: RefCell::default() }
+    }
+
+    pub fn is_furniture(&self, line: &str) -> bool {
+        self.familiar.knows(&[FURNITURE.to_owned()], &as_seen(line))
     }
 
     pub fn read(&self, text: &str, spec: &Spec) -> Arc<Said> {

@@ -214,8 +214,11 @@ impl<'a> Session<'a> {
             turn = hearing.evaluate(&reply, &answered).map_err(blame)?;
         }
         turn.meet(&end, assignment, move_);
-        let promised = std::mem::replace(&mut self.promised, turn.promised);
-        turn.exercised.extend(promised.filter(|_| !turn.derailed));
+        // A question that was never left refuses bad input too, and may end at the same lines.
+        if !move_.refuses() && !move_.last {
+            let promised = std::mem::replace(&mut self.promised, turn.promised);
+            turn.exercised.extend(promised.filter(|_| !turn.derailed && reply.ending.is_none()));
+        }
         self.variables = std::mem::take(&mut turn.variables_after);
         match turn.outcome.filter(|_| !turn.derailed && reply.ending.is_none()) {
             Some(outcome) => {
@@ -250,7 +253,9 @@ impl<'a> Hearing<'a, '_> {
     ) -> std::result::Result<Turn<'a>, ScriptError> {
         let (move_, variables) = (self.playing.move_, &self.with(answered));
         let judge = |text: &str| {
-            let said = self.said(&turn::without_recollections(move_, text, variables)?);
+            let said = self.said(&turn::without_recollections(move_, text, variables, &|line| {
+                self.reader.is_furniture(line)
+            })?);
             turn::evaluate(self.assignment, move_, said, reply.ending, variables)
         };
         let whole = judge(&reply.screen.text)?;

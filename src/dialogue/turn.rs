@@ -38,9 +38,10 @@ pub struct Turn<'a> {
     pub lucks: Vec<Luck<'a>>,
     /// Messages were expected, and all of them came.
     pub said_it_all: bool,
-    /// The rule of a new round that showed nothing of itself. The next turn must prove it.
+    /// The rule of a new round that showed nothing of itself. A later turn with good input must prove it.
     pub promised: Option<&'a str>,
     pub derailed: bool,
+    pub not_offered: Option<&'a str>,
     /// A variable that other moves need has no value.
     pub forgot: bool,
     pub exercised: Vec<&'a str>,
@@ -72,6 +73,7 @@ pub fn evaluate<'a>(
         said_it_all: false,
         promised: None,
         derailed: true,
+        not_offered: None,
         forgot: false,
         exercised: Vec::new(),
         passed_over: Vec::new(),
@@ -103,11 +105,20 @@ pub fn evaluate<'a>(
         fault: one.fault,
         unclear: one.doubt.map(|line| Unclear { line, ..Unclear::default() }),
     }));
+    // A reply that says its first part rightly, and then leaves the path, has still shown that part.
+    let has_shown_its_part = turn.derailed
+        && (outcome.when.is_some()
+            && judgement.came > 0
+            && turn
+                .charges
+                .iter()
+                .all(|it| matches!(it.fault, Fault::EndedEarly { .. } | Fault::Missing { .. })));
+
     if is_start || !turn.derailed {
         turn.exercised = judgement.kept;
         turn.remember(spec, outcome, own_rule)?;
     }
-    if !turn.derailed {
+    if !turn.derailed || has_shown_its_part {
         let checks = || move_.checks.iter().chain(&outcome.checks);
         // A rule with checks is exercised by them alone, and a start that others also test by those.
         let is_checked_elsewhere = || {
@@ -122,16 +133,17 @@ pub fn evaluate<'a>(
             has_checks || (is_start && has_moves()) || (demands_nothing && is_checked_elsewhere());
         let showed_nothing = judgement.came == 0 && !outcome.must_end();
         match showed_nothing {
-            _ if is_tested_elsewhere => {}
-            true if judgement.lacking > 0 => {}
+            _ if outcome.skips => turn.not_offered = Some(own_rule),
+            _ if is_tested_elsewhere || turn.derailed => {}
             true if outcome.new_round => turn.promised = Some(own_rule),
+            true if judgement.lacking > 0 => {}
             _ => turn.exercised.push(own_rule),
         }
-        for check in checks() {
+        for check in checks().filter(|_| !outcome.skips) {
             turn.check(check, move_.rule())?;
         }
     }
-    if !turn.derailed {
+    if !turn.derailed || has_shown_its_part {
         for (sample, value) in
             outcome.draw.iter().filter(|(_, value)| value.can_run(&turn.variables))
         {
@@ -153,10 +165,12 @@ pub fn ancestors(end: &End) -> String {
 }
 
 /// The text less the lines that the move disregards. Spacing and punctuation do not count in a quote.
+/// A line that came before any turn recalls none.
 pub fn without_recollections<'t>(
     move_: &Move,
     text: &'t str,
     variables: &Variables,
+    is_furniture: &dyn Fn(&str) -> bool,
 ) -> Result<Cow<'t, str>> {
     let Some(list) = move_.disregard.as_ref().filter(|list| list.can_run(variables)) else {
         return Ok(text.into());
@@ -166,7 +180,11 @@ pub fn without_recollections<'t>(
     let typed = bare(variables.get("typed").and_then(|typed| typed.as_str()).unwrap_or_default());
     let recalls =
         |line: &str| !line.contains(&typed) && earlier.iter().any(|old| line.contains(old));
-    Ok(text.split_inclusive('\n').filter(|line| !recalls(&bare(line))).collect::<String>().into())
+    Ok(text
+        .split_inclusive('\n')
+        .filter(|line| !recalls(&bare(line)) || is_furniture(line))
+        .collect::<String>()
+        .into())
 }
 
 fn assign(settings: &IndexMap<String, Expr>, variables: &mut Variables) -> Result<()> {

@@ -24,6 +24,8 @@ pub struct Evidence {
     pub exercised: BTreeSet<String>,
     /// Rules with a check that was reached, but whose condition did not hold.
     pub passed_over: BTreeSet<String>,
+    /// Rules that the program has said it does not offer.
+    pub not_offered: BTreeSet<String>,
     /// Rules that could not be put to a fair test, each with the rule that is the cause.
     pub unreached: BTreeMap<String, String>,
     /// Rules that do not apply to this program.
@@ -42,6 +44,7 @@ impl Evidence {
         self.trials.merge(other.trials);
         self.exercised.extend(other.exercised);
         self.passed_over.extend(other.passed_over);
+        self.not_offered.extend(other.not_offered);
         self.unreached.extend(other.unreached);
         self.inapplicable.extend(other.inapplicable);
         other.notes.into_iter().for_each(|note| self.note(note));

@@ -56,11 +56,12 @@ fn when_never_reached<'a>(
     rule: &Rule,
 ) -> (Status, Option<&'a Finding>) {
     let obstacle = obstacle(assignment, evidence, id);
-    let was_not_attempted = rule.kind != Kind::Required
-        && (obstacle.is_none()
-            || (evidence.passed_over.contains(id)
-                && (rule.when.is_none() || obstacle.is_some_and(|finding| !finding.blocks))
-                && has_played_through(assignment, evidence)));
+    // An optional part whose `when` holds is offered, so it is never passed over in silence.
+    let may_be_absent =
+        rule.kind == Kind::Advice || (rule.kind == Kind::Optional && rule.when.is_none());
+    let had_its_chance = obstacle.is_none()
+        || (evidence.passed_over.contains(id) && has_played_through(assignment, evidence));
+    let was_not_attempted = evidence.not_offered.contains(id) || (may_be_absent && had_its_chance);
     match obstacle {
         _ if was_not_attempted => (Status::Skipped, None),
         Some(finding) if is_proof(evidence, finding) => (Status::Blocked, obstacle),
@@ -87,9 +88,9 @@ fn obstacle<'a>(
         (move_.is_some_and(tests_it), move_.is_some_and(leads_to_it))
     };
     let is_in_the_way = |finding: &&Finding| {
-        let is_required =
-            assignment.rules.get(&finding.rule).is_some_and(|rule| rule.kind == Kind::Required);
-        finding.blocks || (is_required && nearness(finding) != (false, false))
+        let counts =
+            assignment.rules.get(&finding.rule).is_some_and(|rule| rule.kind != Kind::Advice);
+        finding.blocks || (counts && nearness(finding) != (false, false))
     };
     let rank = |finding: &&Finding| {
         let (blocks, is_unclear) = (finding.blocks, finding.unclear.is_some());

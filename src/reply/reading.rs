@@ -88,6 +88,22 @@ fn is_for_debugging(line: &str) -> bool {
     })
 }
 
+/// Whether the line is the text, or its beginning, but for one letter in eight.
+fn is_a_slip_of(text: &str, line: &str) -> bool {
+    const LETTERS_FOR_A_SLIP: usize = 8;
+    let letters = |text: &str| -> Vec<char> {
+        text.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect()
+    };
+    let (text, line) = (letters(text), letters(line));
+    let slips = line.len().min(text.len()) / LETTERS_FOR_A_SLIP;
+    let is_near = |wanted: &[char]| {
+        strsim::osa_distance(&String::from_iter(wanted), &String::from_iter(&line)) <= slips
+    };
+    slips > 0
+        && line.len() <= text.len() + slips
+        && (is_near(&text) || is_near(&text[..line.len().min(text.len())]))
+}
+
 /// Whether a number goes on across this place, as 15 does after its 1.
 fn splits_a_number(text: &str, at: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(at);
@@ -105,7 +121,7 @@ pub struct Occurrence {
     pub values: BTreeMap<String, String>,
     /// Where in the text each value starts.
     pub starts: BTreeMap<String, usize>,
-    /// Found only by a `might-mean` pattern, or in a line for debugging.
+    /// Found only by a `might-mean` pattern, with a typing slip, or in a line for debugging.
     pub weak: bool,
 }
 
@@ -147,6 +163,23 @@ impl Reading {
             } else {
                 join_parts(found, message)
             });
+        }
+        for (index, message) in messages.values().enumerate() {
+            if let Some(shows) =
+                message.may_be_mistyped.as_ref().filter(|_| reading.said[index].is_empty())
+            {
+                let is_unread = |line: &Range<usize>| {
+                    reading.said.iter().flatten().all(|one| !line.contains(&one.span.start))
+                };
+                let mut unread = reading.line_spans().filter(is_unread);
+                let slip = unread.find(|line| is_a_slip_of(shows, &reading.text[line.clone()]));
+                drop(unread);
+                reading.said[index].extend(slip.map(|span| Occurrence {
+                    span,
+                    weak: true,
+                    ..Occurrence::default()
+                }));
+            }
         }
         reading
     }

@@ -9,7 +9,7 @@ use crate::dialogue::Graph;
 use crate::error::Result;
 use crate::evidence::Finding;
 use crate::reply::Fault;
-use crate::step::{MoveId, Step};
+use crate::step::{Attempt, MoveId, Step};
 
 const CONTROL_RUNS: usize = 3;
 /// With a hidden secret, a spoilt game shows most times but not always.
@@ -95,7 +95,7 @@ pub fn investigate(graph: &Graph, finding: &mut Finding, replay: Replay) -> Resu
 }
 
 /// Drops the findings that hindsight explains by another.
-pub fn settle(findings: &mut Vec<Finding>, guilty: &BTreeSet<MoveId>) {
+pub fn settle(graph: &Graph, findings: &mut Vec<Finding>, guilty: &BTreeSet<MoveId>) {
     let all = findings.clone();
     findings.retain(|finding| {
         let origin = &finding.origin;
@@ -105,8 +105,13 @@ pub fn settle(findings: &mut Vec<Finding>, guilty: &BTreeSet<MoveId>) {
                 && other.origin.attempt.is_some()
                 && other.is_like(finding)
         });
-        // The same crash before any input is the start's, wherever else it strikes.
-        let is_the_starts_crash = finding.crash_place().is_some()
+        // The same crash before any input is the start's, wherever else it strikes. So is a hang where
+        // a round begins.
+        let opens_a_round =
+            |attempt: Attempt| graph.lead(attempt.move_id).is_some_and(|lead| lead.new_round);
+        let hangs_as_it_opens = finding.fault().is_some_and(Fault::is_timeout)
+            && origin.attempt.is_some_and(opens_a_round);
+        let is_the_starts_crash = (finding.crash_place().is_some() || hangs_as_it_opens)
             && origin.attempt.is_some()
             && all.iter().any(|other| other.origin.attempt.is_none() && other.is_like(finding));
         let is_explained = match origin.shown_under {

@@ -12,6 +12,7 @@ use crate::assignment::model::Sample;
 use crate::dialogue::Advance;
 use crate::error::Result;
 use crate::evidence::{DrawFault, Finding, Note, Reason};
+use crate::step::{Need, Step};
 
 const DIFFERENT_SECONDS: usize = 4;
 /// How many more processes are started for tests that the planned draws leave open.
@@ -48,7 +49,11 @@ fn draw_once(worker: &mut Worker, sample: &str) -> Result<Option<String>> {
             .session()
             .state
             .is_some_and(|state| graph.way_to(move_id, state, &|_| true).is_some());
-        let step = graph.step(move_id, &mut worker.dice);
+        // A move that always goes wrong in the end may still show a draw first.
+        let sample = sample.to_owned();
+        let has_drawn = worker.notebook.consult(move |history| history.drawn(&sample) > 0);
+        let need = if has_drawn { Need::Essential } else { Need::Planned };
+        let step = Step { need, ..graph.step(move_id, &mut worker.dice) };
         is_whole = can_go_on && worker.step_any_variant(step)? == Advance::Played;
         if !is_whole {
             break;

@@ -89,6 +89,9 @@ impl History {
             turn.exercised.iter().for_each(|rule| self.exercise(rule));
         }
         turn.passed_over.iter().for_each(|rule| insert(&mut self.evidence.passed_over, rule));
+        if let Some(rule) = turn.not_offered {
+            insert(&mut self.evidence.not_offered, rule);
+        }
         if played.garbled {
             self.evidence.note(Note::Garbled);
         }

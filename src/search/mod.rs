@@ -103,7 +103,7 @@ fn play<'a>(
         draws::judge_samples(shared)?;
     }
     let mut evidence = std::mem::take(&mut history.open().evidence);
-    blame::settle(&mut evidence.findings, &history.open().record.guilty);
+    blame::settle(graph, &mut evidence.findings, &history.open().record.guilty);
     if !target.settings.brief {
         let deadline = (!target.has_quick_turns()).then(|| Instant::now() + TIME_TO_SHRINK);
         let mut worker = Worker::alone(shared)?;

@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::history::History;
 use crate::console::RunSpec;
-use crate::dialogue::{Advance, Event, Graph, PlayedTurn, Profile, Runner, Session, Unsteered};
+use crate::dialogue::{
+    Advance, Event, Graph, PlayedTurn, Profile, Runner, Said, Session, Unsteered,
+};
 use crate::error::Result;
 use crate::evidence::{Exchange, Finding, Reason, Unclear};
 use crate::process::{Ending, Limit};
@@ -50,14 +52,13 @@ pub fn open<'a>(
         }
         let fault = start.findings.first().and_then(Finding::fault).cloned();
         let is_blank = start.turn.said.reading.text.trim().is_empty();
-        let is_mute = start.turn.said.reading.said.iter().all(Vec::is_empty);
+
         if let Some(name) = &assignment.submission.main_function
             && first_failure.is_none()
             && matches!(fault, Some(Fault::EndedEarly { .. }))
-            && is_mute
             && !profile.spec.calls_main
             && target.launcher.has_a_main_to_call()
-            && (is_blank || speaks_through_main(target, profile)?)
+            && (is_blank || says_more_through_main(target, profile, &start.turn.said)?)
         {
             profile.spec.calls_main = true;
             runner.session.adopt(profile);
@@ -110,10 +111,11 @@ fn mistaken_list(
     })
 }
 
-/// Tells a main that is never called from one that is, and says nothing of the homework's.
-fn speaks_through_main(target: &Target, profile: &Profile) -> Result<bool> {
+/// Tells a main that is never called from one that is, and ends too early.
+fn says_more_through_main(target: &Target, profile: &Profile, without: &Said) -> Result<bool> {
     let spec = RunSpec { calls_main: true, ..RunSpec::default() };
     let turn =
         Session::new(target, target.series, &Profile { spec, ..profile.clone() })?.begin()?;
-    Ok(!turn.said.reading.said.iter().all(Vec::is_empty))
+    let mut both = turn.said.reading.said.iter().zip(&without.reading.said);
+    Ok(both.any(|(with, without)| !with.is_empty() && without.is_empty()))
 }

@@ -1,18 +1,25 @@
 //! Pure: decides what to play. The same assignment, program profile and seed give the same plans.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use super::walk;
 use crate::assignment::model::RESTART;
 use crate::dialogue::{Graph, REPEAT_COST};
 use crate::step::{Action, Dice, MoveId, Need, Plan, ROUNDS_TOLD_APART, Step};
 
-/// A place in a dialogue: the state, the move that led to it, and the round.
+/// How often one move is repeated before each other is tried.
+const LONG_RUN: usize = 20;
+/// With more pairs than this, a spot keeps only the last move that led to it.
+const MOST_PAIRS: usize = 6000;
+/// So many plans are lengthened, which is enough for the walks and the samples.
+const MOST_FILLED: usize = 10;
+
+/// A place in a dialogue: the state, the two moves that led to it, and the round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Spot<'a> {
     round: usize,
     state: &'a str,
-    after: Option<MoveId>,
+    after: [Option<MoveId>; 2],
 }
 
 /// A move played at a spot. Exploration covers every one.
@@ -30,69 +37,74 @@ struct Planner<'a, 'b> {
     graph: &'b Graph<'a>,
     /// The moves that exploration strings together.
     moves: Vec<MoveId>,
-    /// For each spot, the spots that can be reached from it.
-    beyond: HashMap<Spot<'a>, HashSet<Spot<'a>>>,
+    /// Spots tell the last two moves apart, and not only the last.
+    is_deep: bool,
+    /// Every spot, nearest first, with the moves that lead there.
+    spots: Vec<(Spot<'a>, Vec<MoveId>)>,
     uncovered: BTreeSet<Pair<'a>>,
     /// How often each move has been planned, which also picks its next variant.
     uses: Vec<usize>,
     dice: Dice,
 }
 
-/// The scenarios, every variant of every move, and every move after every other in every round.
-pub fn plans(graph: &Graph, seed: u64) -> Vec<Plan> {
-    let mut planner = Planner::new(graph, seed);
-    let (mut open, mut plans) = (Vec::new(), Vec::new());
-    for walk in planner.scenarios().into_iter().chain(planner.sweep()) {
-        if walk.spot.is_some() { open.push(walk) } else { plans.push(walk.steps) }
+/// The scenarios, every variant of every move, every move after every two others in every round, and
+/// every move after a long run of each. Unless it `is_deep`, only after every single move.
+pub fn plans(graph: &Graph, seed: u64, is_deep: bool) -> Vec<Plan> {
+    let mut planner = Planner::new(graph, seed, is_deep);
+    if planner.uncovered.len() > MOST_PAIRS {
+        planner = Planner::new(graph, seed, false);
     }
-    plans.extend(planner.lasts());
-    // Each ending needs a process of its own, so the other pairs are played on the way there.
-    let endings: Vec<Pair> =
-        planner.uncovered.iter().copied().filter(|&pair| planner.next(pair).is_none()).collect();
-    let mut fillers = 0;
-    for goal in endings.into_iter().rev() {
-        let fitting = open.iter().position(|walk| {
-            planner.has_room(walk) && walk.spot.is_some_and(|spot| planner.beyond(spot, goal.0))
-        });
-        let walk = fitting.map_or_else(|| planner.fresh(), |index| open.remove(index));
-        let mut plan = planner.extend(walk, Some(goal));
-        if goal.0.round == ROUNDS_TOLD_APART {
-            walk::fill(&mut plan, graph, seed, fillers);
-            fillers += 1;
+    let walks = [planner.scenarios(), planner.sweep()].concat();
+    let mut plans = planner.lasts();
+    // Each ending needs a process of its own. Nothing comes before it but the shortest way, as another
+    // move may undo what the mistake needs.
+    let mut filled = 0..MOST_FILLED;
+    for (spot, way) in planner.spots.clone() {
+        for (_, ending) in planner.pairs_at(spot) {
+            if planner.next((spot, ending)).is_some()
+                || !planner.uncovered.contains(&(spot, ending))
+            {
+                continue;
+            }
+            let mut walk = planner.fresh();
+            way.iter().chain([&ending]).for_each(|next| planner.push(&mut walk, *next, false));
+            if let Some(number) = (spot.round == ROUNDS_TOLD_APART).then(|| filled.next()).flatten()
+            {
+                walk::fill(&mut walk.steps, graph, seed, number);
+            }
+            plans.push(walk.steps);
         }
-        plans.push(plan);
     }
-    plans.extend(open.into_iter().map(|walk| planner.extend(walk, None)));
+    plans.splice(0..0, walks.into_iter().map(|walk| planner.extend(walk)));
     while !planner.uncovered.is_empty() {
-        let plan = planner.extend(planner.fresh(), None);
+        let plan = planner.extend(planner.fresh());
         if plan.is_empty() {
             break;
         }
         plans.push(plan);
     }
     plans.extend(planner.unused_variants());
+    if is_deep {
+        plans.extend(planner.long_runs());
+    }
     plans.retain(|plan| !plan.is_empty());
     plans.sort_by_key(|plan| !plan.iter().any(Step::is_essential));
     plans
 }
 
 impl<'a, 'b> Planner<'a, 'b> {
-    fn new(graph: &'b Graph<'a>, seed: u64) -> Self {
+    fn new(graph: &'b Graph<'a>, seed: u64, is_deep: bool) -> Self {
         let moves = graph.explored().filter(|&move_id| !graph.move_(move_id).last).collect();
-        let uses = vec![0; graph.assignment.moves.len()];
-        let (beyond, uncovered) = Default::default();
-        let mut planner = Self { graph, moves, beyond, uncovered, uses, dice: Dice::new(seed, 0) };
-        for spot in planner.search(planner.first_spot()).into_iter().map(|(spot, _)| spot) {
-            planner.uncovered.extend(planner.pairs_at(spot));
-            planner
-                .beyond
-                .insert(spot, planner.search(spot).into_iter().map(|(spot, _)| spot).collect());
-        }
-        planner
+        let (uses, dice) = (vec![0; graph.assignment.moves.len()], Dice::new(seed, 0));
+        let (spots, uncovered) = Default::default();
+        let mut planner = Self { graph, moves, is_deep, spots, uncovered, uses, dice };
+        let spots: Vec<_> = planner.search(planner.first_spot()).collect();
+        planner.uncovered = spots.iter().flat_map(|(spot, _)| planner.pairs_at(*spot)).collect();
+        Self { spots, ..planner }
     }
 
     fn first_spot(&self) -> Spot<'a> {
-        Spot { round: 1, state: self.graph.first_state, after: None }
+        Spot { round: 1, state: self.graph.first_state, after: [None; 2] }
     }
 
     fn fresh(&self) -> Walk<'a> {
@@ -114,34 +126,29 @@ impl<'a, 'b> Planner<'a, 'b> {
     fn spot_after(&self, (spot, move_id): Pair<'a>) -> Option<Spot<'a>> {
         let state = self.graph.after(move_id, spot.state)?;
         let round = spot.round + usize::from(self.graph.lead(move_id)?.new_round);
-        Some(Spot { round: round.min(ROUNDS_TOLD_APART), state, after: Some(move_id) })
+        let after = [spot.after[1].filter(|_| self.is_deep), Some(move_id)];
+        Some(Spot { round: round.min(ROUNDS_TOLD_APART), state, after })
     }
 
     /// `None` also where exploration has no move to go on with.
     fn next(&self, pair: Pair<'a>) -> Option<Spot<'a>> {
-        self.spot_after(pair).filter(|next| !self.pairs_at(*next).is_empty())
+        self.spot_after(pair).filter(|next| {
+            self.moves.iter().any(|&id| self.graph.move_(id).starts_from(next.state))
+        })
     }
 
     /// Every spot that can be reached, nearest first, with the moves that lead there.
-    fn search(&self, from: Spot<'a>) -> Vec<(Spot<'a>, Vec<MoveId>)> {
-        let (mut found, mut seen) = (Vec::new(), HashSet::from([from]));
-        let mut pending = VecDeque::from([(from, Vec::new())]);
-        while let Some((spot, way)) = pending.pop_front() {
+    fn search(&self, from: Spot<'a>) -> impl Iterator<Item = (Spot<'a>, Vec<MoveId>)> {
+        let (mut seen, mut pending) = (HashSet::from([from]), VecDeque::from([(from, Vec::new())]));
+        std::iter::from_fn(move || {
+            let (spot, way) = pending.pop_front()?;
             for pair in self.pairs_at(spot) {
                 if let Some(next) = self.next(pair).filter(|next| seen.insert(*next)) {
                     pending.push_back((next, [&way[..], &[pair.1]].concat()));
                 }
             }
-            found.push((spot, way));
-        }
-        found
-    }
-
-    fn beyond(&self, from: Spot<'a>, to: Spot<'a>) -> bool {
-        match self.beyond.get(&from) {
-            Some(spots) => spots.contains(&to),
-            None => self.search(from).iter().any(|(spot, _)| *spot == to),
-        }
+            Some((spot, way))
+        })
     }
 
     fn push(&mut self, walk: &mut Walk<'a>, move_id: MoveId, essential: bool) {
@@ -163,6 +170,10 @@ impl<'a, 'b> Planner<'a, 'b> {
 
     /// Adds a move that must be played, with the way to it.
     fn demand(&mut self, walk: &mut Walk<'a>, move_id: MoveId) {
+        self.reach(walk, move_id, true);
+    }
+
+    fn reach(&mut self, walk: &mut Walk<'a>, move_id: MoveId, essential: bool) {
         if self.graph.lead(move_id).is_none() {
             return;
         }
@@ -172,7 +183,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         // A move with no usual way to it is played if the program happens to get there.
         walk.spot = way.as_ref().map(|(spot, _)| *spot);
         for next in way.into_iter().flat_map(|(_, way)| way).chain([move_id]) {
-            self.push(walk, next, true);
+            self.push(walk, next, essential);
         }
     }
 
@@ -207,9 +218,9 @@ impl<'a, 'b> Planner<'a, 'b> {
     fn sweep(&mut self) -> Vec<Walk<'a>> {
         let mut walks = vec![self.fresh()];
         let reachable: BTreeSet<MoveId> = self
-            .beyond
-            .keys()
-            .flat_map(|&spot| self.pairs_at(spot))
+            .spots
+            .iter()
+            .flat_map(|(spot, _)| self.pairs_at(*spot))
             .filter(|&pair| self.next(pair).is_some())
             .map(|pair| pair.1)
             .collect();
@@ -229,7 +240,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         let mut plans = Vec::new();
         for move_id in self.graph.explored().filter(|&move_id| self.graph.move_(move_id).last) {
             let mut states = HashSet::new();
-            for (spot, way) in self.search(self.first_spot()) {
+            for (spot, way) in self.spots.clone() {
                 if self.graph.move_(move_id).starts_from(spot.state) && states.insert(spot.state) {
                     let mut walk = self.fresh();
                     let variants =
@@ -256,45 +267,46 @@ impl<'a, 'b> Planner<'a, 'b> {
         plans
     }
 
-    /// Plays the nearest uncovered pairs that leave the goal within reach, and then the goal.
-    fn extend(&mut self, mut walk: Walk<'a>, goal: Option<Pair<'a>>) -> Plan {
-        while let Some(here) = walk.spot.filter(|_| self.has_room(&walk)) {
-            let is_worthwhile = |pair: &Pair<'a>| {
-                self.uncovered.contains(pair)
-                    && self
-                        .next(*pair)
-                        .is_some_and(|next| goal.is_none_or(|goal| self.beyond(next, goal.0)))
-            };
-            // Leaving a round too soon would strand its other pairs.
-            let best_at = |spot| {
-                self.pairs_at(spot)
-                    .into_iter()
-                    .filter(is_worthwhile)
-                    .min_by_key(|pair| self.graph.is_a_way(pair.1))
-            };
-            let nearest = match best_at(here).filter(|pair| !self.graph.is_a_way(pair.1)) {
-                Some(pair) => Some((pair, Vec::new())),
-                None => (self.search(here).into_iter())
-                    .filter_map(|(spot, way)| Some((best_at(spot)?, way)))
-                    .min_by_key(|((spot, move_id), way)| {
-                        (
-                            spot.round,
-                            spot.state != here.state,
-                            self.graph.is_a_way(*move_id),
-                            way.len(),
-                        )
-                    }),
-            };
-            let Some(((_, move_id), way)) = nearest else { break };
-            way.into_iter().chain([move_id]).for_each(|next| self.push(&mut walk, next, false));
+    /// Each move after a long run of each that stays in its state.
+    fn long_runs(&mut self) -> Vec<Plan> {
+        let states = self.spots.iter().map(|(spot, _)| (spot.state, *spot)).rev();
+        let (states, mut plans) = (states.collect::<BTreeMap<_, _>>(), Vec::new());
+        for spot in states.into_values() {
+            let pairs = self.pairs_at(spot);
+            let stays =
+                |pair: &&Pair<'a>| self.next(**pair).is_some() && !self.graph.is_a_way(pair.1);
+            for &(_, repeated) in pairs.iter().filter(stays).collect::<Vec<_>>() {
+                let mut walk = self.fresh();
+                for &(_, next) in &pairs {
+                    if walk.spot.is_none()
+                        || walk.cost + LONG_RUN + 3 * REPEAT_COST
+                            > self.graph.assignment.exploration.inputs_per_run
+                    {
+                        plans.push(std::mem::replace(&mut walk, self.fresh()).steps);
+                    }
+                    let room = self.graph.assignment.exploration.inputs_per_run
+                        / self.graph.cost(repeated);
+                    let run = std::iter::repeat_n(repeated, LONG_RUN.min(room - 1));
+                    run.chain([next]).for_each(|move_id| self.reach(&mut walk, move_id, false));
+                }
+                plans.push(walk.steps);
+            }
         }
-        if let Some((here, (spot, move_id))) = walk.spot.zip(goal) {
-            let way =
-                self.search(here).into_iter().find(|(found, _)| *found == spot).map(|(_, way)| way);
-            way.into_iter()
-                .flatten()
-                .chain([move_id])
-                .for_each(|next| self.push(&mut walk, next, false));
+        plans
+    }
+
+    /// Plays the nearest uncovered pairs that do not end the program.
+    fn extend(&mut self, mut walk: Walk<'a>) -> Plan {
+        while let Some(here) = walk.spot.filter(|_| self.has_room(&walk)) {
+            // Leaving a round too soon would strand its other pairs.
+            let best_at = |(spot, way): (Spot<'a>, Vec<MoveId>)| {
+                let open =
+                    self.pairs_at(spot).into_iter().filter(|pair| self.uncovered.contains(pair));
+                let open = open.filter(|pair| self.next(*pair).is_some());
+                Some((open.min_by_key(|pair| self.graph.is_a_way(pair.1))?.1, way))
+            };
+            let Some((move_id, way)) = self.search(here).find_map(best_at) else { break };
+            way.into_iter().chain([move_id]).for_each(|next| self.push(&mut walk, next, false));
         }
         walk.steps
     }
@@ -311,47 +323,56 @@ mod tests {
     fn a_scenario_is_planned_even_when_it_leaves_nothing_to_explore() {
         let text = "rule.a = {}\nmove.a = { rule = 'a', send = 'x' }\n[[scenario]]\nsteps = ['a', 'a', 'a', 'a']";
         let assignment = crate::assignment::tests::from_text(text).unwrap();
-        let plans = plans(&Graph::new(&assignment, &Profile::default()).unwrap(), 1);
+        let plans = plans(&Graph::new(&assignment, &Profile::default()).unwrap(), 1, false);
         assert_eq!(plans.iter().map(Vec::len).collect::<Vec<_>>(), [4]);
     }
 
     #[test]
-    fn every_variant_and_every_pair_is_planned_in_each_of_three_rounds() {
+    fn every_move_is_planned_after_every_two_in_each_round_and_after_a_long_run() {
         let assignment = Assignment::load("baseball", None).unwrap();
-        let graph = Graph::new(
-            &assignment,
-            &Profile { first_state: Some("guessing"), ..Profile::default() },
-        )
-        .unwrap();
+        let profile = Profile { first_state: Some("guessing"), ..Profile::default() };
+        let graph = Graph::new(&assignment, &profile).unwrap();
         let name = |move_id: MoveId| assignment.moves.get_index(move_id).unwrap().0.as_str();
-        let (mut pairs, mut variants) = (HashSet::new(), HashSet::new());
-        for plan in plans(&graph, 1) {
+        let (mut seen, mut variants) = (HashSet::new(), HashSet::new());
+        for plan in plans(&graph, 1, true) {
             assert!(plan.len() <= assignment.exploration.inputs_per_run);
-            let (mut round, mut before) = (1, "start");
-            for step in plan.into_iter().filter(|step| step.need != Need::Filler) {
+            let (mut round, mut played) = (1, vec!["start"]);
+            for step in plan {
                 let Action::Play { move_id, variant } = step.action else { unreachable!() };
-                pairs.insert((round.min(3), before, name(move_id)));
+                played.push(name(move_id));
+                for (round, length) in [(round.min(3), 2), (round.min(3), 3), (0, LONG_RUN + 1)] {
+                    seen.insert((round, played[played.len().saturating_sub(length)..].to_vec()));
+                }
                 variants.insert((move_id, variant));
                 round += usize::from(name(move_id) == "yes");
-                before = name(move_id);
             }
         }
         let guesses = ["miss", "letters", "decimal", "duplicate", "out-of-range", "empty"];
-        for round in 1..=3 {
-            for before in guesses.into_iter().chain([if round == 1 { "start" } else { "yes" }]) {
-                for next in guesses.into_iter().chain(["win", "zero"]) {
+        for (stays, way_in, ways_out) in [
+            (&guesses[..], "yes", ["win", "zero"]),
+            (&["neither", "no-answer"], "win", ["yes", "no"]),
+        ] {
+            for (&next, &before) in stays
+                .iter()
+                .chain(&ways_out)
+                .flat_map(|next| stays.iter().map(move |it| (next, it)))
+            {
+                assert!(
+                    seen.contains(&(0, [&[before; LONG_RUN][..], &[next]].concat())),
+                    "{next} after many {before}"
+                );
+                for round in 1..=3 {
+                    let way_in = if (round, way_in) == (1, "yes") { "start" } else { way_in };
                     assert!(
-                        pairs.contains(&(round, before, next)),
-                        "{next} after {before} in round {round}"
+                        seen.contains(&(round, vec![way_in, next])),
+                        "{next} first in round {round}"
                     );
-                }
-            }
-            for before in ["win", "neither", "no-answer"] {
-                for next in ["yes", "no", "neither", "no-answer"] {
-                    assert!(
-                        pairs.contains(&(round, before, next)),
-                        "{next} after {before} in round {round}"
-                    );
+                    for first in stays.iter().chain([&way_in]) {
+                        assert!(
+                            seen.contains(&(round, vec![*first, before, next])),
+                            "{first} {before} {next} in round {round}"
+                        );
+                    }
                 }
             }
         }
@@ -359,7 +380,7 @@ mod tests {
             variants.len(),
             assignment.moves.values().map(|move_| move_.variants()).sum::<usize>()
         );
-        assert_eq!(plans(&graph, 1), plans(&graph, 1));
+        assert_eq!(plans(&graph, 1, true), plans(&graph, 1, true));
         assert_ne!(random_walk(&graph, 1, 0), random_walk(&graph, 2, 0));
     }
 }

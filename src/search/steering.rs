@@ -54,7 +54,7 @@ impl TrackRecord {
         let Some(attempt) = attempt.filter(|attempt| !graph.is_a_way(attempt.move_id)) else {
             let own = self.counts.get(&attempt).copied().unwrap_or_default();
             return match own.successes {
-                0 => own.derailments >= 12 || whole_move.timeouts >= 4,
+                0 => (own.derailments >= 12 && !essential) || whole_move.timeouts >= 4,
                 _ => own.derailments >= 100 || whole_move.timeouts >= 8,
             };
         };

@@ -32,11 +32,7 @@ fn an_end_counts_only_if_other_input_does_not_end_the_program_too() {
 #[test]
 fn a_new_round_counts_only_if_it_is_seen_or_played() {
     let checked = check_lab(&[Slip::ShowsOnlyTheFirstSecret]);
-    let again = checked.fails_only(&["secret-shown"]).rule("replay-yes");
-    assert_eq!(
-        (again.status, again.blocked_by.as_deref()),
-        (Status::Blocked, Some("secret-shown"))
-    );
+    assert_eq!(checked.fails_only(&["secret-shown"]).score(), 29.0);
     let task = "rule = { plays = {}, again = {} }\nmessage.ok.shows = 'ok'\nstart.to = 'playing'\n\
         move.play = { rule = 'plays', from = 'playing', send = 'p', expect = 'ok', to = 'asked' }\n\
         move.again = { rule = 'again', from = 'asked', send = 'y', to = 'playing', new-round = true }";

@@ -11,17 +11,17 @@ pub fn counts(guess: &str, secret: &str) -> (usize, usize) {
     (strikes, guess.chars().filter(|digit| secret.contains(*digit)).count() - strikes)
 }
 
-fn has_three_different_digits(text: &str) -> bool {
+pub fn has_three_different_digits(text: &str) -> bool {
     matches!(text.as_bytes(), [a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9'] if a != b && b != c && a != c)
 }
 
-fn draw(io: &mut Io, is_fit: impl Fn(&str) -> bool) -> String {
+pub fn draw(io: &mut Io, is_fit: impl Fn(&str) -> bool) -> String {
     let mut numbers = std::iter::repeat_with(|| format!("{:03}", io.random.u32(..1000)));
     numbers.find(|number| has_three_different_digits(number) && is_fit(number)).unwrap()
 }
 
 /// Fewer draws and no random walks keep a check to a fraction of a second.
-fn brief(name: &str) -> Assignment {
+pub fn brief(name: &str) -> Assignment {
     from_text(&format!("extends = '{name}'\nexploration.inputs = 0\nsample.secret.draws = 12"))
         .unwrap()
 }

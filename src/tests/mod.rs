@@ -6,6 +6,7 @@ mod evidence;
 mod frame;
 mod games;
 mod hidden_secret;
+mod histories;
 mod judging;
 mod loading;
 mod pinning;

@@ -68,8 +68,16 @@ pub fn try_case<'a>(
             return Ok(Checked { case, report: None, problems: vec![problem] });
         }
     }
-    let report =
+    let mut report =
         grader.check(assignment, &Request { path: Some(scratch.path()), ..Request::default() })?;
+    // Short plans draw no samples.
+    let is_sampled = |id: &String| assignment.samples.values().any(|sample| sample.rule == *id);
+    report.rules.retain(|rule| {
+        !(grader.settings.brief
+            && is_sampled(&rule.id)
+            && rule.status == Status::Unclear
+            && !case.fails.contains(&rule.id))
+    });
     Ok(Checked { case, problems: problems(assignment, case, &report), report: Some(report) })
 }
 

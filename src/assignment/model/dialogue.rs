@@ -216,6 +216,8 @@ pub struct Outcome {
     pub raises: Option<String>,
     /// A new game begins.
     pub new_round: bool,
+    /// The program does not offer what its rule is about, so that rule is skipped.
+    pub skips: bool,
     /// Further demands on the reply.
     #[serde(rename = "check")]
     pub checks: Vec<Check>,

@@ -64,10 +64,16 @@ pub struct Message {
     /// The last of `means` was made from `shows`.
     #[serde(skip)]
     pub is_implied: bool,
+    /// The text of `shows`, if a slip in it is the wording rule's business alone.
+    #[serde(skip)]
+    pub may_be_mistyped: Option<String>,
 }
 
 impl Message {
-    pub(super) fn complete(&mut self) {
+    pub(super) fn complete(&mut self, has_a_wording_rule: bool) {
+        let shows = self.shows.as_ref().map(|shows| shows.source().to_owned());
+        self.may_be_mistyped =
+            shows.filter(|text| has_a_wording_rule && !text.contains(['{', '\n']));
         if self.means.is_empty() {
             self.means.0.extend(self.shows.as_ref().and_then(pattern_for));
             self.is_implied = !self.means.is_empty();

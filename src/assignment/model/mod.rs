@@ -160,7 +160,9 @@ impl Spec {
                 .filter(|(from, rule)| **from == *move_.from && rule != move_.rule());
             move_.proved_by.extend(beside.map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
         }
-        self.messages.values_mut().for_each(Message::complete);
+        self.messages
+            .values_mut()
+            .for_each(|message| message.complete(self.wording.rule.is_some()));
         for (table, function) in &mut self.functions {
             function.name.get_or_insert_with(|| table.clone());
             function.asks_the_model = self.model.is_some() && !function.demands_a_result();
@@ -324,7 +326,7 @@ pub struct Exploration {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct Wording {
-    /// The rule that a difference is charged to.
+    /// The rule that a difference is charged to. With it, a message with a typing slip still counts.
     #[schemars(extend("x-kind" = "rule"))]
     pub rule: Option<String>,
     /// For each state, the prompt that must end a reply.
