@@ -3,9 +3,13 @@
 
 use std::fs;
 use std::io;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
-use rustix::mount::{mount_bind, mount_bind_recursive};
+use rustix::fs::CWD;
+use rustix::mount::{
+    MoveMountFlags, OpenTreeFlags, mount_bind, mount_bind_recursive, move_mount, open_tree,
+};
 use rustix::process::{getgid, getuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
@@ -18,6 +22,7 @@ pub struct OwnTmp {
     pub folder: PathBuf,
     /// What the program needs from the real /tmp, and where each is to be mounted.
     kept: Vec<(PathBuf, PathBuf)>,
+    scratch: PathBuf,
     working_folder: PathBuf,
 }
 
@@ -26,7 +31,7 @@ impl OwnTmp {
         let folder = launch.scratch.join("tmp");
         fs::create_dir_all(&folder)?;
         let mut kept = Vec::new();
-        for path in access.readable.iter().chain([&launch.scratch]) {
+        for path in access.readable.iter().filter(|path| path.exists()).chain([&launch.scratch]) {
             let Ok(within) = path.strip_prefix(TMP) else { continue };
             let point = folder.join(within);
             // An earlier run of the program may have left a link here.
@@ -44,7 +49,8 @@ impl OwnTmp {
             }
             kept.push((path.clone(), point));
         }
-        Ok(Self { folder, kept, working_folder: launch.working_folder.clone() })
+        let (scratch, working_folder) = (launch.scratch.clone(), launch.working_folder.clone());
+        Ok(Self { folder, kept, scratch, working_folder })
     }
 
     /// In the child. Where the system forbids user namespaces, this fails and changes nothing.
@@ -56,9 +62,28 @@ impl OwnTmp {
         fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
         fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
         for (path, point) in &self.kept {
-            mount_bind(path, point)?;
+            match *path == self.scratch {
+                true => mount_bind(path, point)?,
+                false => mount_read_only(path, point)?,
+            }
         }
         mount_bind_recursive(&self.folder, TMP)?;
         std::env::set_current_dir(&self.working_folder)
     }
+}
+
+/// Landlock lets a program write to all that is mounted beneath its own folders. So the mount itself
+/// must refuse, and is made so before it is attached.
+fn mount_read_only(path: &Path, point: &Path) -> io::Result<()> {
+    const SET_READ_ONLY: [u64; 4] = [1, 0, 0, 0];
+    let tree = open_tree(CWD, path, OpenTreeFlags::OPEN_TREE_CLONE)?;
+    // SAFETY: the kernel only reads the empty name and the `mount_attr`, which outlive the call.
+    let failed = unsafe {
+        let (tree, name, change) = (tree.as_raw_fd(), c"".as_ptr(), SET_READ_ONLY.as_ptr());
+        libc::syscall(libc::SYS_mount_setattr, tree, name, libc::AT_EMPTY_PATH, change, 32usize)
+    };
+    if failed != 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(move_mount(&tree, "", CWD, point, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?)
 }
