@@ -138,9 +138,9 @@ impl<'a> Matcher<'a> {
     fn may_be_called(&self, row: usize, text: &str) -> bool {
         let (name, text) =
             (self.roster.students[row].name.as_deref().unwrap_or_default(), blurred(text));
-        let letters = |text: &str| text.chars().collect::<BTreeSet<char>>();
-        name.split([' ', ',']).all(|word| text.contains(&blurred(word)))
-            || letters(&blurred(name)) == letters(&text)
+        // A name that the sheet has without spaces may have its family name at the other end.
+        let is_turned = |name: String| name.len() == text.len() && name.repeat(2).contains(&text);
+        name.split([' ', ',']).all(|word| text.contains(&blurred(word))) || is_turned(blurred(name))
     }
 
     fn told(&self, rows: &Rows) -> String {
@@ -158,8 +158,16 @@ impl<'a> Matcher<'a> {
     fn weigh(&self, by_id: Rows, by_name: Rows, stray: Option<&str>, text: &str) -> Placing {
         let ids: HashSet<String> =
             by_id.iter().map(|row| id_key(self.roster.students[*row].id())).collect();
+        // Another student's very name outweighs a likeness, unless it is only a part of this name.
+        let length = |row: &usize| {
+            self.roster.students[*row].name.as_deref().map(|name| blurred(name).len())
+        };
         let is_contradicted = |row: &usize| {
-            !by_name.is_empty() && !by_name.contains(row) && !self.may_be_called(*row, text)
+            let is_outweighed =
+                length(row).is_some() && by_name.iter().map(length).max() >= Some(length(row));
+            !by_name.is_empty()
+                && !by_name.contains(row)
+                && (is_outweighed || !self.may_be_called(*row, text))
         };
         match (stray, by_name.len()) {
             _ if ids.len() > 1 => {

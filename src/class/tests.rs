@@ -51,6 +51,26 @@ fn a_name_never_overrules_an_id() {
 }
 
 #[test]
+fn a_name_that_is_only_like_the_ids_is_a_doubt() {
+    let sheet =
+        "id,name\n20260001,Amy Lee\n20260002,May Lee\n20260003,Amy Leeds\n20260004,김하나\n";
+    for (file, wanted) in [
+        ("20260001_May Lee.py", "?"),
+        ("20260001_Amy Leeds.py", "?"),
+        ("20260003_Leeds Amy.py", "20260003"),
+    ] {
+        assert_eq!(owners(&[&format!("class/{file}")], sheet), [wanted], "{file}");
+    }
+    assert_eq!(
+        owners(
+            &["d/하나 김_4_assignsubmission_file_/a.py"],
+            "Identifier,Full name\nParticipant 4,김하나\n"
+        ),
+        ["Participant 4"]
+    );
+}
+
+#[test]
 fn a_moodle_teams_number_is_no_participants() {
     let teams =
         ["d/Team A_31_assignsubmission_file_/a.py", "d/Team B_32_assignsubmission_file_/a.py"];
