@@ -13,7 +13,9 @@ use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{Context, Result};
+use super::listing::MEGABYTE;
+use crate::error::{Context, Error, Result};
+use crate::language::text;
 
 pub const JANITOR_ROLE: &str = "__janitor";
 const PREFIX: &str = "homeplate-";
@@ -58,6 +60,37 @@ pub fn root() -> Result<PathBuf> {
     drop(folder.keep());
     *root = Some((path.clone(), janitor));
     Ok(path)
+}
+
+/// On a full disk a right program fails, and a compiler may leave half a file without a word.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn ensure_room(folder: &Path, megabytes: u64) -> Result<()> {
+    #[cfg(unix)]
+    let is_full = rustix::fs::statvfs(folder).is_ok_and(|disk| {
+        // A file system that counts no files or blocks shows zeros.
+        (disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < megabytes * MEGABYTE)
+            || (disk.f_files > 0 && disk.f_favail < 16 * megabytes)
+    });
+    #[cfg(not(unix))]
+    let is_full = false;
+    if is_full { Err(too_full()) } else { Ok(()) }
+}
+
+/// The same by a write, which also meets a quota.
+pub fn prove_room(megabytes: u64) -> Result<()> {
+    let root = root()?;
+    ensure_room(&root, megabytes)?;
+    let write = |mut file: fs::File| io::Write::write_all(&mut file, &vec![0; MEGABYTE as usize]);
+    tempfile::tempfile_in(root).and_then(write).map_err(|_| too_full())
+}
+
+fn too_full() -> Error {
+    let folder = std::env::temp_dir();
+    let folder = folder.display();
+    Error::Machine(text!(
+        "the temporary folder {folder} is nearly full. Make room there, or name another in TMPDIR",
+        "임시 폴더 {folder}에 남은 공간이 부족합니다. 공간을 비우거나 TMPDIR로 다른 폴더를 지정하세요"
+    ))
 }
 
 /// This executable in another role, out of reach of the Ctrl-C that ends the grader.

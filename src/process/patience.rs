@@ -50,6 +50,8 @@ struct Learned {
     prompts: HashSet<Vec<u8>>,
     /// Faulty replies after which a long wait brought nothing more.
     confirmed: HashSet<Vec<u8>>,
+    /// The rules under which a faulty reply has been given all its time.
+    waited_out: HashSet<String>,
     keeps_a_timer: bool,
     starts_silently: bool,
     /// The rules under which a reply has run out of time.
@@ -117,6 +119,10 @@ impl Patience {
             // A slow start looks the same as one that prints nothing, until the time is nearly up.
             _ if pause.is_a_silent_start() && !learned.starts_silently => pause.limit.mul_f32(0.9),
             (true, true) => AFTER_A_KNOWN_PROMPT,
+            // A slow reply looks the same as a missing one, so no rule first fails on a short wait.
+            (false, false) if !learned.waited_out.contains(pause.rule) => {
+                pause.limit.mul_f32(0.9).max(BEFORE_A_FAULT)
+            }
             _ if learned.confirmed.contains(&without_digits(pause.reply)) => {
                 if at_a_prompt {
                     AFTER_THE_EXPECTED / 5
@@ -140,6 +146,9 @@ impl Patience {
         learned.starts_silently |= pause.is_a_silent_start();
         if pause.completeness == Completeness::Lacking {
             learned.confirmed.insert(without_digits(pause.reply));
+            if !learned.prompts.contains(&prompt_of(pause.reply)) {
+                learned.waited_out.insert(pause.rule.to_owned());
+            }
         }
         let prompt = prompt_of(pause.reply);
         if !prompt.is_empty() {
@@ -154,7 +163,8 @@ pub(super) struct Pause<'a> {
     pub completeness: Completeness,
     pub timer_pending: bool,
     pub starting: bool,
-    /// The longest wait for this reply.
+    pub rule: &'a str,
+    /// What was left of the longest wait for this reply when the silence began.
     pub limit: Duration,
 }
 
@@ -171,4 +181,28 @@ fn prompt_of(reply: &[u8]) -> Vec<u8> {
 
 fn without_digits(text: &[u8]) -> Vec<u8> {
     text.iter().copied().filter(|byte| !byte.is_ascii_digit()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_waits_once_for_nearly_the_whole_limit_before_a_reply_is_missing() {
+        let (patience, limit) = (Patience::new(Waiting::Fallback), Duration::from_secs(10));
+        let (reply, completeness) = (b"", Completeness::Lacking);
+        let under = |rule| Pause {
+            reply,
+            completeness,
+            timer_pending: false,
+            starting: false,
+            rule,
+            limit,
+        };
+        for rule in ["first", "second"] {
+            assert!(patience.quiet_needed(&under(rule)) > Some(limit * 4 / 5));
+            patience.note_quiet(&under(rule));
+            assert!(patience.quiet_needed(&under(rule)) < Some(BEFORE_A_FAULT));
+        }
+    }
 }

@@ -1,10 +1,12 @@
 //! A running program, seen as turns: one line typed, then all it prints until it waits or ends.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::keys::{Typing, Typist, without_a_line_break};
 use super::patience::Pause;
 use super::{Completeness, Ending, Launch, Limit, Limits, Observed, Patience, Waiting, os};
+use crate::disk::scratch::ensure_room;
 use crate::error::{Context, Result};
 
 /// A program that has just printed is usually microseconds from its next read.
@@ -31,6 +33,7 @@ pub struct Program<'a> {
     child: os::Child,
     patience: &'a Patience,
     limits: Limits,
+    scratch: PathBuf,
     starting: bool,
     /// The rule that the reply being heard is for.
     rule: String,
@@ -42,7 +45,8 @@ impl<'a> Program<'a> {
         let name = launch.command.first().map_or("", String::as_str);
         let child = os::Child::spawn(launch).doing(&format!("start {name}"))?;
         let (rule, typing) = Default::default();
-        Ok(Self { child, patience, limits: launch.limits, starting: true, rule, typing })
+        let (limits, scratch) = (launch.limits, launch.scratch.clone());
+        Ok(Self { child, patience, limits, scratch, starting: true, rule, typing })
     }
 
     /// Runs a command that takes no input, such as a compiler.
@@ -102,7 +106,7 @@ impl<'a> Program<'a> {
         assess: Option<Assess>,
     ) -> Result<Heard> {
         let most_bytes = limits.output_kb as usize * 1024;
-        let mut clock = Clock::new();
+        let (mut clock, rule) = (Clock::new(), self.rule.clone());
         let mut completeness = None;
         let mut looks = 0;
         let mut nap = if self.starting { LONGEST_NAP } else { FIRST_NAP * 10 };
@@ -135,7 +139,9 @@ impl<'a> Program<'a> {
                         completeness: *completeness.get_or_insert_with(|| assess(&bytes)),
                         timer_pending: observed == Observed::Listening,
                         starting: self.starting,
-                        limit: Duration::from_secs_f64(limits.seconds),
+                        rule: &rule,
+                        limit: (self.patience.time_limits(&limits, self.starting, &rule).0)
+                            .saturating_sub(clock.quiet_since - clock.began),
                     };
                     if self.has_been_quiet(&pause, &mut clock) {
                         let known = bytes.len();
@@ -163,6 +169,9 @@ impl<'a> Program<'a> {
             self.child.stop();
         } else if clock.has_slept {
             self.patience.note_sleep();
+        }
+        if !matches!(ending, Some(Ending::Exceeded(Limit::Disk(_) | Limit::FileSize(_)))) {
+            ensure_room(&self.scratch, 1)?;
         }
         Ok(Heard { bytes, ending })
     }
