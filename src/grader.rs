@@ -1,8 +1,12 @@
 //! One submission from path to report: assignment + submission -> evidence -> verdict -> report.
 
+mod second_tries;
+
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::second_tries::Standing;
 use crate::assignment::Assignment;
 use crate::assignment::model::COMMAND;
 use crate::console::Launcher;
@@ -14,9 +18,12 @@ use crate::report::{self, Report, Subject};
 use crate::settings::Settings;
 use crate::solution::{Solution, Solutions};
 use crate::submission::{
-    self, Builder, Chooser, Prepared, Runnable, Sources, Submission, Tools, Unrunnable,
+    self, Builder, Choice, Chooser, Prepared, Runnable, Sources, Submission, Tools, Unrunnable,
 };
 use crate::{disk, process, verdict};
+
+/// With less free temporary space than this, no failure is believed.
+const ROOM_MB: u64 = 16;
 
 /// What is the same for every submission of a run.
 pub struct Grader {
@@ -47,6 +54,12 @@ pub struct Request<'a> {
     pub is_in_a_class: bool,
     /// The words of a command that makes this check again.
     pub rerun: Vec<String>,
+}
+
+/// One of a submission's programs, played.
+struct Played<'a> {
+    subject: Subject<'a>,
+    evidence: Evidence,
 }
 
 impl Grader {
@@ -103,48 +116,152 @@ impl Grader {
             private: self.sandbox.then_some(&private),
             pins: self.pins,
         };
-        let (mut notes, held_back) = (Vec::new(), self.tools.all_held_back());
+        let held_back = self.tools.all_held_back();
         let mut subject = self.subject(submission.hash()?, request);
-        let mut evidence =
-            match self.prepare(&builder, examiner, request, &mut subject, &mut notes)? {
-                Ok(mut runnable) => examiner.examine(&mut runnable)?,
-                Err(why) => self.unplayed(assignment, &subject, why),
+        let chooser = Chooser {
+            builder: &builder,
+            languages: Some(&self.languages),
+            is_in_a_class: request.is_in_a_class,
+            plays: &|runnable| second_tries::plays(examiner, runnable),
+        };
+        let Played { subject, mut evidence } = if request.command.is_empty() {
+            match chooser.choose(request.entry)? {
+                Ok(choice) => self.play_the_best(&chooser, examiner, &subject, choice)?,
+                Err(why) => self.play(&builder, examiner, subject, Err(why))?,
+            }
+        } else {
+            subject.language = Some(COMMAND.to_owned());
+            let prepared = match chooser.refuses(COMMAND) {
+                Some(refusal) => Err(refusal),
+                None => Ok(submission::given_command(&builder, request.command)?),
             };
-        let blocks_the_start = |finding: &Finding| finding.blocks && finding.typed().is_none();
-        let fails_to_start = evidence.findings.iter().any(blocks_the_start);
-        if let Some((language, entry)) = subject.language.clone().zip(subject.entry.clone()) {
+            self.play(&builder, examiner, subject, prepared)?
+        };
+        if let Some(language) = &subject.language
+            && held_back.get(language).copied().unwrap_or_default()
+                != self.tools.held_back(language)
+        {
+            return self.check_opened(assignment, submission, request);
+        }
+        if !evidence.findings.is_empty() {
+            // What a program wrote may be gone again by the time that it fails.
+            disk::scratch::prove_room(assignment.limits.file_mb.min(ROOM_MB))?;
+        }
+        let links = &submission.links_left_out;
+        evidence.notes.extend((!links.is_empty()).then(|| Note::LinksLeftOut(links.clone())));
+        Ok(self.report(assignment, &evidence, &subject))
+    }
+
+    /// Names and sizes only choose what is played first. After a failure the others get their turn.
+    fn play_the_best<'a>(
+        &'a self,
+        chooser: &Chooser,
+        examiner: Examiner,
+        subject: &Subject<'a>,
+        mut choice: Choice,
+    ) -> Result<Played<'a>> {
+        let (builder, assignment) = (chooser.builder, examiner.assignment);
+        let (spares, mut others) = (take(&mut choice.spares), take(&mut choice.rivals));
+        let mut best = self.play_choice(builder, examiner, subject, choice)?;
+        for spare in spares {
+            let standing @ Standing { ceiling, .. } = self.standing(assignment, &best.evidence);
+            if standing.has_passed {
+                break;
+            }
+            // A stray file in a language that this machine lacks stops no grade.
+            let Ok(Ok(choice)) = chooser.choose(Some(&spare)) else { continue };
+            let Ok(runnable) = &choice.prepared else { continue };
+            // A provided program counts only to show that the file which it starts is missing.
+            let is_ours = submission::is_provided(&choice.candidate.entry, assignment);
+            if (is_ours && ceiling > 0.0) || (!is_ours && !(chooser.plays)(runnable)?) {
+                continue;
+            }
+            let is_aside = choice.candidate.is_aside();
+            let other = self.play_choice(builder, examiner, subject, choice)?;
+            let lacks = |one: &Finding| matches!(one.reason, Reason::Unrunnable(_));
+            if self.standing(assignment, &other.evidence) <= standing
+                || (is_ours && !other.evidence.findings.iter().any(lacks))
+            {
+                continue;
+            }
+            others.retain(|name| *name != spare);
+            if is_aside && ceiling > 0.0 {
+                // It may be an example or an old copy, which the student did not mean to hand in.
+                others.insert(0, spare);
+                doubt(&mut best.evidence);
+            } else {
+                others.splice(0..0, std::mem::replace(&mut best, other).subject.entry);
+            }
+        }
+        if let Some(entry) = best.subject.entry.clone().filter(|_| !others.is_empty()) {
+            best.evidence.notes.insert(0, Note::ChoseEntry { entry, others });
+        }
+        Ok(best)
+    }
+
+    fn play_choice<'a>(
+        &'a self,
+        builder: &Builder,
+        examiner: Examiner,
+        subject: &Subject<'a>,
+        choice: Choice,
+    ) -> Result<Played<'a>> {
+        let Choice { candidate, prepared, passed_over, is_a_guess, .. } = choice;
+        let (assignment, entry) = (builder.assignment, &candidate.entry.name);
+        let mut subject = subject.clone();
+        (subject.language, subject.entry) = (Some(candidate.language.clone()), Some(entry.clone()));
+        let Played { subject, mut evidence } = self.play(builder, examiner, subject, prepared)?;
+        let mut notes: Vec<Note> = passed_over.into_iter().map(Note::PassedOver).collect();
+        notes.extend(is_a_guess.then_some(Note::NonePlays));
+        let unusual = candidate.unusual_encoding(assignment).filter(|_| fails_to_start(&evidence));
+        notes.extend(unusual.map(|(file, encoding)| Note::SavedAs { file, encoding }));
+        let renamed = builder.submission.renamed.iter().find(|(_, new)| new == entry);
+        notes.extend(renamed.cloned().map(|(old, new)| Note::Renamed { old, new }));
+        // What was taken for code by its look may be something else.
+        let is_by_look = renamed
+            .is_some_and(|(old, new)| !old.contains(&format!(".{}", submission::extension(new))));
+        let earns_nothing = || self.standing(assignment, &evidence).score <= 0.0;
+        if is_a_guess || (is_by_look && (fails_to_start(&evidence) || earns_nothing())) {
+            doubt(&mut evidence);
+        }
+        evidence.notes.splice(0..0, notes);
+        Ok(Played { subject, evidence })
+    }
+
+    fn play<'a>(
+        &self,
+        builder: &Builder,
+        examiner: Examiner,
+        mut subject: Subject<'a>,
+        prepared: Prepared,
+    ) -> Result<Played<'a>> {
+        let assignment = builder.assignment;
+        let standing = |evidence: &Evidence| self.standing(assignment, evidence);
+        let mut evidence = match prepared {
+            Ok(mut runnable) => second_tries::examine(examiner, &mut runnable, &standing)?,
+            Err(why) => self.unplayed(assignment, &subject, why),
+        };
+        if let Some(language) = subject.language.clone().filter(|_| subject.entry.is_some()) {
             let outputs: Vec<&str> =
                 evidence.findings.iter().filter_map(Finding::last_words).collect();
-            if fails_to_start || !outputs.is_empty() || evidence.exercised.is_empty() {
+            if fails_to_start(&evidence) || !outputs.is_empty() || evidence.exercised.is_empty() {
                 builder.prove(&language)?;
             }
-            let as_played = held_back.get(&language).copied().unwrap_or_default();
-            if as_played != self.tools.held_back(&language) {
-                return self.check_opened(assignment, submission, request);
-            }
             subject.tools = self.tools.versions(assignment, &language);
-            if let Some(lack) = builder.lack_in(&language, &entry, &outputs) {
+            if let Some(lack) = builder.lack_in(&language, &outputs) {
                 evidence = self.unplayed(assignment, &subject, Unrunnable::Lacks(lack));
             }
         }
-        let renamed =
-            submission.renamed.iter().find(|(_, new)| Some(new) == subject.entry.as_ref());
-        notes.extend(renamed.cloned().map(|(old, new)| Note::Renamed { old, new }));
-        // What was taken for code may be something else.
-        let is_a_guess = renamed
-            .is_some_and(|(old, new)| !old.contains(&format!(".{}", submission::extension(new))));
-        if notes.contains(&Note::NonePlays) || (is_a_guess && fails_to_start) {
-            for finding in &mut evidence.findings {
-                finding.unclear.get_or_insert_default();
-            }
-        }
-        notes.retain(|note| fails_to_start || !matches!(note, Note::SavedAs { .. }));
-        notes.extend(
-            (!submission.links_left_out.is_empty())
-                .then(|| Note::LinksLeftOut(submission.links_left_out.clone())),
-        );
-        evidence.notes.splice(0..0, notes);
-        Ok(self.report(assignment, &evidence, &subject))
+        Ok(Played { subject, evidence })
+    }
+
+    fn standing(&self, assignment: &Assignment, evidence: &Evidence) -> Standing {
+        let verdicts = verdict::decide(assignment, evidence, None);
+        let subject = self.subject(String::new(), &Request::default());
+        let report = report::compose(assignment, evidence, &verdicts, &subject);
+        let share = |points: f64| points / report.max_score.0.max(f64::MIN_POSITIVE);
+        let ceiling = share(report.score.0 + report.undecided_points.0);
+        Standing { ceiling, score: share(report.score.0), has_passed: report.passed }
     }
 
     /// The result for a submission that could not be opened or told apart. A person must look.
@@ -254,43 +371,12 @@ impl Grader {
             ..Evidence::default()
         }
     }
+}
 
-    fn prepare(
-        &self,
-        builder: &Builder,
-        examiner: Examiner,
-        request: &Request,
-        subject: &mut Subject,
-        notes: &mut Vec<Note>,
-    ) -> Result<Prepared> {
-        let assignment = builder.assignment;
-        let plays = |runnable: &Runnable| examiner.starts_a_game(runnable);
-        let chooser = Chooser {
-            builder,
-            languages: Some(&self.languages),
-            is_in_a_class: request.is_in_a_class,
-            plays: &plays,
-        };
-        if !request.command.is_empty() {
-            subject.language = Some(COMMAND.to_owned());
-            return match chooser.refuses(COMMAND) {
-                Some(refusal) => Ok(Err(refusal)),
-                None => submission::given_command(builder, request.command).map(Ok),
-            };
-        }
-        let choice = match chooser.choose(request.entry)? {
-            Ok(choice) => choice,
-            Err(why) => return Ok(Err(why)),
-        };
-        let (chosen, others) = (choice.candidate, choice.rivals);
-        if !others.is_empty() {
-            notes.push(Note::ChoseEntry { entry: chosen.entry.name.clone(), others });
-        }
-        notes.extend(choice.passed_over.into_iter().map(Note::PassedOver));
-        notes.extend(choice.is_a_guess.then_some(Note::NonePlays));
-        let unusual = chosen.unusual_encoding(assignment);
-        notes.extend(unusual.map(|(file, encoding)| Note::SavedAs { file, encoding }));
-        (subject.language, subject.entry) = (Some(chosen.language), Some(chosen.entry.name));
-        Ok(choice.prepared)
-    }
+fn fails_to_start(evidence: &Evidence) -> bool {
+    evidence.findings.iter().any(|finding| finding.blocks && finding.typed().is_none())
+}
+
+fn doubt(evidence: &mut Evidence) {
+    evidence.findings.iter_mut().for_each(|finding| _ = finding.unclear.get_or_insert_default());
 }

@@ -8,6 +8,7 @@ use crate::dialogue::CrashReader;
 use crate::error::{Error, Result};
 use crate::functions::{self, Caller, Driver, Results};
 use crate::once_each::OnceEach;
+use crate::pin::Pinning;
 use crate::process::Patience;
 use crate::settings::Settings;
 use crate::short_form::{Answers, Model};
@@ -16,7 +17,8 @@ use crate::submission::Runnable;
 pub struct Solution {
     runnable: Runnable,
     patience: Arc<Patience>,
-    answers: Answers,
+    /// Those that it gave before it showed a need for the real clock do not count afterwards.
+    answers: OnceEach<Pinning, Arc<Answers>>,
     pub results: Results,
 }
 
@@ -53,15 +55,18 @@ impl Solution {
                 )
             };
             let driver = &Driver::install(assignment, &mut runnable)?.ok_or_else(no_driver)?;
-            results = functions::results_of_the_model(
-                &Caller { assignment, runnable: &runnable, driver, series: Series::new(0) },
-                settings.thorough,
-            )?;
+            let mut pinning = None;
+            while pinning.replace(runnable.pinning()) != Some(runnable.pinning()) {
+                results = functions::results_of_the_model(
+                    &Caller { assignment, runnable: &runnable, driver, series: Series::new(0) },
+                    settings.thorough,
+                )?;
+            }
         }
         Ok(Self {
             runnable,
             patience: Arc::new(Patience::new(settings.waiting)),
-            answers: Answers::default(),
+            answers: OnceEach::default(),
             results,
         })
     }
@@ -72,6 +77,11 @@ impl Solution {
             Terminals::new(&self.runnable, assignment.limits, self.patience.waiting, commands);
         terminals.patience = self.patience.clone();
         let crashes = CrashReader { spec: assignment, sources: &self.runnable.sources };
-        use_it(Model { launcher: &terminals, crashes, answers: &self.answers })
+        let answers = self.answers.get(self.pinning(), Arc::default);
+        use_it(Model { launcher: &terminals, crashes, answers: &answers })
+    }
+
+    pub fn pinning(&self) -> Pinning {
+        self.runnable.pinning()
     }
 }

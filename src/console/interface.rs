@@ -101,6 +101,7 @@ pub trait Console: Send {
         false
     }
     /// What the kit has seen of the latest run.
+    #[allow(dead_code, reason = "no engine asks yet")]
     fn observed(&self) -> Observed {
         Observed::default()
     }

@@ -48,7 +48,7 @@ impl Launcher for Terminals<'_> {
     }
 
     fn pinning(&self) -> Pinning {
-        self.runnable.pinning
+        self.runnable.pinning()
     }
 
     fn sleeps(&self) -> bool {

@@ -3,6 +3,7 @@
 pub mod encoding;
 pub mod listing;
 pub mod scratch;
+pub mod seal;
 
 use std::fs;
 use std::io::{self, Write};

@@ -18,6 +18,8 @@ const STATIC_CALLS: &[(&str, &str, &str, &str)] = &[
     ("java/lang/Thread", "sleep", "(J)V", "sleep"),
     ("java/lang/Thread", "sleep", "(JI)V", "sleep"),
     ("java/lang/Thread", "sleep", "(Ljava/time/Duration;)V", "sleep"),
+    ("java/util/concurrent/locks/LockSupport", "parkNanos", "(J)V", "park"),
+    ("java/util/concurrent/locks/LockSupport", "parkNanos", "(Ljava/lang/Object;J)V", "park"),
     ("java/time/Instant", "now", "()Ljava/time/Instant;", "instant"),
     ("java/time/LocalDate", "now", "()Ljava/time/LocalDate;", "localDate"),
     ("java/time/LocalTime", "now", "()Ljava/time/LocalTime;", "localTime"),
@@ -70,6 +72,23 @@ pub fn redirected(class: &[u8], is_the_students: bool) -> Option<Vec<u8>> {
         patch(body.get_mut(code)?, &instructions)?;
     }
     Some([&class[..8], &after, &body].concat())
+}
+
+/// Whether the class has a call that goes by the real time, and for which the kit cannot stand in.
+pub fn calls_the_real_clock(class: &[u8]) -> bool {
+    let Some(pool) = Pool::read(&mut Reader { bytes: class, at: 8 }) else { return false };
+    let mut calls = (1..pool.0.len() as u16).filter_map(|index| pool.call(index));
+    calls.any(|[owner, name, descriptor]| match (&*owner, &*name) {
+        ("java/time/Clock" | "java/util/GregorianCalendar", _) => true,
+        ("java/lang/Thread", "startVirtualThread" | "ofVirtual") => true,
+        ("java/lang/Object", "wait") => true,
+        (_, "now" | "getInstance")
+            if owner.starts_with("java/time/") || owner.ends_with("Calendar") =>
+        {
+            !STATIC_CALLS.iter().any(|ours| (ours.0, ours.2) == (&owner, &descriptor))
+        }
+        _ => false,
+    })
 }
 
 struct Reader<'a> {
@@ -141,6 +160,13 @@ impl Pool {
         Some(std::str::from_utf8(&self.0.get(usize::from(index))?.1).unwrap_or_default().to_owned())
     }
 
+    /// The class, name and descriptor, if the constant is a method.
+    fn call(&self, index: u16) -> Option<[String; 3]> {
+        let method = Some(index).filter(|index| self.0[usize::from(*index)].0 == METHOD)?;
+        let part = |one, two| self.text(self.link(self.link(method, one)?, two)?);
+        Some([part(0, 0)?, part(1, 0)?, part(1, 1)?])
+    }
+
     fn add(&mut self, tag: u8, contents: &[u8]) -> Option<u16> {
         self.0.push((tag, contents.to_vec()));
         Some(u16::try_from(self.0.len()).ok()? - 1)
@@ -175,10 +201,8 @@ impl Pool {
                 }
             }
             METHOD => {
-                let owner = self.text(self.link(self.link(index, 0)?, 0)?)?;
-                let [name, descriptor] =
-                    [0, 1].map(|half| self.text(self.link(self.link(index, 1)?, half)?));
-                let call = (owner.as_str(), &*name?, &*descriptor?);
+                let [owner, name, descriptor] = self.call(index)?;
+                let call = (&*owner, &*name, &*descriptor);
                 if let Some(known) = STATIC_CALLS.iter().find(|one| (one.0, one.1, one.2) == call) {
                     self.0[place].1 = self.method(PINS, known.3, call.2)?;
                 } else if let Some((_, ours)) = subclass(call.0).filter(|_| call.1 == "<init>") {

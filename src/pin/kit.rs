@@ -1,11 +1,10 @@
-//! The kits, and what a program's source tells about how far one can be trusted with it.
+//! The kits, and how much one may pin for a program.
 
-use regex::Regex;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-/// Words of a program that cares what day or hour it is.
-const READS_THE_CALENDAR: &str = "(?i)year|month|today|weekday|day_?of|get_?day|wday|hour|calendar|strftime|localtime|LocalDate|toLocale|1970";
 
 /// How a toolchain's programs get their random numbers and their clock from the grader.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -30,7 +29,7 @@ pub enum Pinned {
 }
 
 /// What is pinned for one program.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pinning {
     pub dice: bool,
     pub clock: bool,
@@ -47,6 +46,23 @@ impl Pinning {
     }
 }
 
+/// What a program's runs have shown so far. It needs the real clock if it has threads, timers or
+/// other processes, which a sleep that returned at once would overtake. It needs the real date if
+/// it reads the calendar.
+#[derive(Clone, Default)]
+pub struct Needs(Arc<[AtomicBool; 2]>);
+
+impl Needs {
+    pub fn add(&self, clock_and_date: [bool; 2]) {
+        self.0.iter().zip(clock_and_date).for_each(|(need, new)| _ = need.fetch_or(new, Relaxed));
+    }
+
+    pub fn pinning(&self) -> Pinning {
+        let [real_clock, real_date] = self.0.each_ref().map(|need| need.load(Relaxed));
+        Pinning { dice: true, clock: !real_clock, keeps_the_date: !real_clock && real_date }
+    }
+}
+
 impl Kit {
     /// Each file's name and text.
     pub fn files(self) -> &'static [(&'static str, &'static str)] {
@@ -60,63 +76,5 @@ impl Kit {
             ],
             Self::Jvm => &[("Pins.java", include_str!("kits/Pins.java"))],
         }
-    }
-
-    pub fn pinning_for(self, source: &str) -> Pinning {
-        let holds = |pattern: &str| Regex::new(pattern).is_ok_and(|words| words.is_match(source));
-        let clock = !holds(self.needs_real_time());
-        Pinning { dice: true, clock, keeps_the_date: clock && holds(READS_THE_CALENDAR) }
-    }
-
-    /// Threads, timers and other processes go by real time, and a sleep that returned at once
-    /// would overtake them.
-    fn needs_real_time(self) -> &'static str {
-        match self {
-            Self::Python => {
-                r"(?m-u)^[ \t]*(?:import|from)[ \t](?:[\w., ]*[ ,])?(?:_?thread|threading|asyncio|multiprocessing|concurrent|select|selectors|signal|curses|tkinter|pygame|inputimeout|func_timeout)\b|Popen|timeout *="
-            }
-            Self::Node => {
-                r"clearTimeout|setInterval|Promise\.(?:race|any)|AbortSignal|AbortController|worker_threads|\.unref\(|(?-u:\b)(?:spawn|fork)\("
-            }
-            Self::Libc => {
-                r"(?-u)pthread_|thrd_create|\bj?thread(?:\s+\w|\s*[({])|thread>+\s*\w+\s*[;(]|\basync\b|condition_variable|\b(?:v?fork|alarm|setitimer|timer_create|kill|poll)\s*\(|fd_set"
-            }
-            Self::Jvm => {
-                r"(?-u)\b[Tt]hread\s*[({]|extends\s+Thread|Thread\.(?:of|start)|Executor|[Tt]imer\b|TimerTask|CompletableFuture|coroutines|\bClock\b|OffsetDateTime|GregorianCalendar|\.now\(\s*\w|LockSupport|\.wait\("
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_program_with_threads_or_timers_keeps_the_real_clock() {
-        let cases = [
-            (Kit::Python, "import time\nselect = 1\ntime.sleep(1)", "import os, threading"),
-            (
-                Kit::Node,
-                "setTimeout(go, 1000)",
-                "const limit = setTimeout(go, 9); clearTimeout(limit)",
-            ),
-            (
-                Kit::Libc,
-                "#include <thread>\nstd::this_thread::sleep_for(1s);",
-                "std::thread clock(tick);",
-            ),
-            (Kit::Jvm, "Thread.sleep(1); ThreadLocalRandom.current()", "new Thread(task).start()"),
-        ];
-        for (kit, sleeps, races) in cases {
-            assert_eq!(kit.pinning_for(sleeps).list(), [Pinned::Dice, Pinned::Clock], "{sleeps}");
-            assert_eq!(kit.pinning_for(races).list(), [Pinned::Dice], "{races}");
-        }
-    }
-
-    #[test]
-    fn only_a_program_that_reads_the_calendar_gets_todays_date() {
-        assert!(Kit::Python.pinning_for("age = date.today().year - born").keeps_the_date);
-        assert!(!Kit::Libc.pinning_for("#include <ctime>\nsrand(time(0));").keeps_the_date);
     }
 }

@@ -8,7 +8,7 @@ mod draws;
 mod kit;
 mod run_file;
 
-pub use class_file::redirected;
+pub use class_file::{calls_the_real_clock, redirected};
 pub use draws::Draws;
-pub use kit::{Kit, Pinned, Pinning};
+pub use kit::{Kit, Needs, Pinned, Pinning};
 pub use run_file::{Observed, RunFile};

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::draws::Draws;
-use super::kit::Pinning;
+use super::kit::{Needs, Pinning};
 
 // Word 0 is the seed, and word 1 the clock's start in nanoseconds since 1970, or 0 for the real clock.
 /// The nanoseconds that typing has taken.
 const PASSED: u64 = 2;
 /// 0: no draws are listed. 1: they are, and no others will be. 2: a list may come at any turn.
 const LISTED: u64 = 3;
-/// The kit's notes, of one byte each: the program has drawn; it has shuffled.
+/// The kit's notes, of one byte each: the program has drawn; it has shuffled; and the two `Needs`.
 const NOTES: u64 = 4;
 /// The uncaught exception's class and its ancestors, a line each.
 const RAISED: u64 = 5;
@@ -43,6 +43,7 @@ pub struct RunFile {
     path: PathBuf,
     file: File,
     seed: u64,
+    needs: Needs,
     has_a_clock: bool,
     passed: i64,
 }
@@ -51,7 +52,7 @@ impl RunFile {
     /// `more_may_come`: a later turn may list draws.
     pub fn create(
         folder: &Path,
-        pinning: Pinning,
+        needs: &Needs,
         seed: u64,
         draws: Option<&Draws>,
         more_may_come: bool,
@@ -60,7 +61,8 @@ impl RunFile {
         // An earlier run may have left anything under this name.
         let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
         let file = File::options().read(true).write(true).create_new(true).open(&path)?;
-        let mut run = Self { path, file, seed, has_a_clock: pinning.clock, passed: 0 };
+        let (pinning, needs) = (needs.pinning(), needs.clone());
+        let mut run = Self { path, file, seed, needs, has_a_clock: pinning.clock, passed: 0 };
         let listed = if more_may_come { 2 } else { i64::from(draws.is_some()) };
         run.write(0, [seed as i64, start(pinning, seed), 0].into_iter())?;
         run.write(LISTED, [listed].into_iter().chain((NOTES..TAKEN + 2).map(|_| 0)))?;
@@ -121,6 +123,8 @@ impl RunFile {
 
 impl Drop for RunFile {
     fn drop(&mut self) {
+        let [_, _, real_clock, real_date] = self.read(NOTES).map(|note| note != 0);
+        self.needs.add([real_clock, real_date]);
         let _ = fs::remove_file(&self.path);
     }
 }

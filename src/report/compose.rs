@@ -20,6 +20,7 @@ const LINES_PER_REPLY: usize = 14;
 const LINES_PER_REPLY_IN_FULL: usize = 400;
 
 /// What was checked, and how.
+#[derive(Clone)]
 pub struct Subject<'a> {
     pub settings: &'a Settings,
     pub lang: Lang,

@@ -1,9 +1,8 @@
 //! Names by which a source reaches another on the student's machine, and would not on this one.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use lazy_regex::regex;
 
 use super::names::{folder_of, text_of};
 use crate::disk::listing::File;
@@ -11,13 +10,11 @@ use crate::disk::listing::File;
 /// Windows and macOS ignore a name's case, and test runners for JavaScript add a missing ending.
 /// Each is the name of a link, and where it leads.
 pub fn aliases(sources: &[File], files: &[File]) -> Vec<(String, PathBuf)> {
-    static NAMED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)(?:#\s*include|require\(|from|import)\s*["']((?u:[^"'\n]+))["']"#).ok()
-    });
+    let named = regex!(r#"(?:#(?-u:\s)*include|require\(|from|import)(?-u:\s)*["']([^"'\n]+)["']"#);
     let mut links = Vec::new();
     for source in sources.iter().filter(|_| cfg!(unix) && files.len() > 1) {
         let text = text_of(source);
-        for groups in NAMED.iter().flat_map(|named| named.captures_iter(&text)) {
+        for groups in named.captures_iter(&text) {
             let Some(name) = resolved(folder_of(&source.name), &groups[1]) else { continue };
             let is_meant = |file: &&File| {
                 [name.clone(), format!("{name}.js")]

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::Path;
 
+use super::cache::{self, Built};
 use super::entry::Candidate;
 use super::jvm::ClassArchive;
 use super::names::{extension, file_name, folder_of};
@@ -12,26 +12,17 @@ use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::{Runnable, Tools, Unrunnable, Workspace, visual_studio, warm_compiler, workspace};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Build, Toolchain};
-use crate::disk::listing::{self, Bounds, File};
-use crate::disk::scratch::{Scratch, remove_tree};
+use crate::disk::listing::File;
 use crate::disk::{self, Fingerprint};
 use crate::error::{Context, Error, Result};
 use crate::process::{Ending, Program};
 use crate::reply::Screen;
 
-const UNUSED_BUILDS_STAY: Duration = Duration::from_secs(30 * 24 * 3600);
-const OUTPUT_BOUNDS: Bounds = Bounds { files: 50_000, megabytes: 2048, depth: 60 };
 const MACHINE_FAULTS: [&str; 3] =
     ["No space left on device", "Disk quota exceeded", "cannot execute '"];
 /// Over a pipe, a C library holds a prompt back until the program ends.
 const UNBUFFERED: &str = "#include <stdio.h>\n\
     static void __attribute__((constructor)) homeplate_unbuffer(void) { setvbuf(stdout, NULL, _IONBF, 0); }\n";
-
-pub struct Built {
-    pub folder: PathBuf,
-    /// Holds the folder where there is no cache.
-    pub scratch: Option<Scratch>,
-}
 
 pub fn name_outputs(names: &mut Placeholders, folder: &Path, libraries: &[String]) {
     let installed = fs::read_dir(folder.join("bin"))
@@ -63,12 +54,11 @@ pub struct Job<'a> {
 impl Job<'_> {
     pub fn build(&self) -> Result<std::result::Result<Built, Unrunnable>> {
         let Self { assignment, candidate, toolchain, .. } = *self;
-        let cache = disk::cache_folder();
-        let kept = place_in_the_cache(&self.key()?);
-        if let Some(built) = recall(kept.as_deref()) {
+        let kept = cache::place(&self.key()?);
+        if let Some(built) = cache::recall(kept.as_deref()) {
             return Ok(Ok(built));
         }
-        let shared = cache.map(|cache| {
+        let shared = disk::cache_folder().map(|cache| {
             cache.join("compilers").join(self.tools.stamp(assignment, &candidate.language))
         });
         let mut first_failure: Option<(String, Ending)> = None;
@@ -81,7 +71,7 @@ impl Job<'_> {
             }
             let mut workspace = Workspace::new()?;
             match self.run(way, sources, shared.as_deref(), &mut workspace)? {
-                None => return keep(&workspace.root().join("out"), kept).map(Ok),
+                None => return cache::keep(&workspace.root().join("out"), kept).map(Ok),
                 Some((output, ending @ Ending::Exceeded(_))) => {
                     return Ok(Err(Unrunnable::BuildFailed { output, ending }));
                 }
@@ -132,6 +122,18 @@ impl Job<'_> {
         marks.map(|file| folder_of(&file.name)).filter(above).max_by_key(|folder| folder.len())
     }
 
+    /// A course's header is often written like the system's, as `<course.h>`.
+    fn provided_headers(&self) -> Vec<String> {
+        let is_header = |file: &&File| {
+            self.toolchain.companions.contains(&extension(&file.name))
+                && self.assignment.provided.iter().any(|provided| provided.path == file.path)
+        };
+        let headers = self.runnable.files.iter().filter(is_header);
+        let folders = headers.flat_map(|file| Path::new(&file.name).ancestors().skip(1));
+        let flags = folders.map(|folder| format!("-idirafter./{}", folder.display()));
+        flags.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Returns what the compiler said if it failed.
     fn run(
         &self,
@@ -147,14 +149,14 @@ impl Job<'_> {
             setting.allow(folder);
         }
         let mut names = self.names_for(way, sources, workspace)?;
-        let shared = shared.map_or_else(|| workspace.temporary().join("cache"), Path::to_owned);
+        let cache = shared.map_or_else(|| workspace.temporary().join("cache"), Path::to_owned);
         if self.toolchain.mentions("cache") {
-            fs::create_dir_all(&shared).writing(&shared)?;
-            setting.access.iter_mut().for_each(|access| access.shared = Some(shared.clone()));
+            fs::create_dir_all(&cache).writing(&cache)?;
+            setting.access.iter_mut().for_each(|access| access.shared = Some(cache.clone()));
         }
-        let archive = ClassArchive::new(&shared, workspace, &names);
+        let archive = ClassArchive::new(shared, workspace, &names);
         names.set_list("class-archive", archive.flags(&mut setting));
-        names.set("cache", shared);
+        names.set("cache", cache);
         setting.environment.iter_mut().for_each(|(_, value)| *value = names.fill_text(value));
         for borrowed in &way.borrows {
             let folder = dirs::home_dir().unwrap_or_default().join(borrowed);
@@ -173,8 +175,12 @@ impl Job<'_> {
             let Some(ending) = heard.ending.filter(|ending| *ending != Ending::Exited(0)) else {
                 continue;
             };
-            let output = Screen::of(&heard.bytes)
-                .text
+            let output = Screen::of(&heard.bytes).text;
+            // A compiler that names its own cache has found that damaged.
+            if shared.is_some_and(|shared| output.contains(&*shared.to_string_lossy())) {
+                return self.run(way, sources, None, workspace);
+            }
+            let output = output
                 .replace(&format!("{}/", workspace.copy().display()), "")
                 .replace(&format!("{}/", workspace.temporary().display()), "")
                 .replace(visual_studio::PREFIX, "");
@@ -220,6 +226,7 @@ impl Job<'_> {
         );
         names.set("entry", as_argument(entry));
         names.set("entry-folder", format!("./{}", folder_of(entry)));
+        names.set_list("provided-headers", self.provided_headers());
         names.set("if-file-folder", format!("./{}", self.folder_holding(way).unwrap_or_default()));
         if self.toolchain.mentions("visual-studio") {
             let (folder, source) =
@@ -261,58 +268,4 @@ fn forgives_some(first: &str, later: &str) -> bool {
     }
     let (first, later) = (places(first), places(later));
     !later.is_empty() && later.len() < first.len() && later.is_subset(&first)
-}
-
-pub fn place_in_the_cache(key: &str) -> Option<PathBuf> {
-    disk::cache_folder().map(|cache| cache.join("builds").join(key))
-}
-
-pub fn recall(kept: Option<&Path>) -> Option<Built> {
-    let folder = kept.filter(|folder| folder.is_dir())?;
-    let _ = fs::File::open(folder).and_then(|opened| opened.set_modified(SystemTime::now()));
-    Some(Built { folder: folder.to_owned(), scratch: None })
-}
-
-/// Copies plain files only, and moves the whole into the cache in one step.
-pub fn keep(out: &Path, kept: Option<PathBuf>) -> Result<Built> {
-    let files = listing::list(out, OUTPUT_BOUNDS, &|_, _| false)
-        .map_err(|refusal| Error::Machine(refusal.text()))?
-        .files;
-    let copy_to = |folder: &Path| {
-        files.iter().try_for_each(|file| {
-            let copy = folder.join(&file.name);
-            fs::create_dir_all(copy.parent().unwrap_or(folder))?;
-            fs::copy(&file.path, &copy)?;
-            disk::make_executable(&copy)
-        })
-    };
-    if let Some((folder, builds)) =
-        kept.as_ref().and_then(|folder| Some((folder, folder.parent()?)))
-    {
-        forget_unused(builds);
-        let draft = fs::create_dir_all(builds).and_then(|()| tempfile::tempdir_in(builds));
-        // Another check may have stored the same build meanwhile, which serves as well.
-        let _ = draft.and_then(|draft| {
-            copy_to(draft.path()).and_then(|()| fs::rename(draft.path(), folder))
-        });
-        if folder.is_dir() {
-            return Ok(Built { folder: folder.clone(), scratch: None });
-        }
-    }
-    let scratch = Scratch::new()?;
-    copy_to(scratch.path()).writing(scratch.path())?;
-    Ok(Built { folder: scratch.path().to_owned(), scratch: Some(scratch) })
-}
-
-fn forget_unused(builds: &Path) {
-    for entry in fs::read_dir(builds).into_iter().flatten().flatten() {
-        let age = entry
-            .metadata()
-            .and_then(|found| found.modified())
-            .ok()
-            .and_then(|used| used.elapsed().ok());
-        if age.is_some_and(|age| age > UNUSED_BUILDS_STAY) {
-            remove_tree(&entry.path());
-        }
-    }
 }

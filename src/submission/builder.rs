@@ -46,7 +46,9 @@ impl Builder<'_> {
     pub(super) fn bare(&self, language: &str, command: Vec<String>, setting: Setting) -> Runnable {
         Runnable {
             sources: Sources::read(language, &[]),
-            pinning: Default::default(),
+            is_pinned: false,
+            needs: Default::default(),
+            builds: Vec::new(),
             may_fork: false,
             folders: self.submission.folders.clone(),
             entry: None,
@@ -117,7 +119,9 @@ impl Builder<'_> {
                 Err(failure) => return Ok(Err(failure)),
             };
             // The plain build alone says whether the program compiles.
-            if let Some(headers) = kit.as_ref().and_then(|kit| kit.headers_for(&job)) {
+            if let Some(headers) = kit.as_ref().and_then(InstalledKit::headers)
+                && assignment.lists_draws()
+            {
                 built = build::Job { headers: Some(headers), ..job }.build()?.unwrap_or(built);
             }
             names.set("entry", as_argument(entry));
@@ -128,12 +132,14 @@ impl Builder<'_> {
                 };
                 names.set("main-class", class);
             }
-            runnable.allow(&built.folder);
-            runnable._keep.extend(built.scratch);
+            runnable.hold(built);
         }
-        if let Some(access) = &mut runnable.setting.access {
-            access.own_tmp = runnable.sources.names_the_tmp_folder();
+        // What the source suggests only chooses the first try. See `grader::second_tries`.
+        if runnable.sources.names_the_tmp_folder() {
+            runnable.give_a_tmp();
         }
+        // No kit can see a date that is worked out from the seconds since then.
+        runnable.needs.add([false, runnable.sources.text.contains("1970")]);
         runnable.command = names.fill(&toolchain.run);
         let mut commands =
             [&toolchain.run, &toolchain.driver].into_iter().filter_map(|words| words.first());

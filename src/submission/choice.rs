@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use super::builder::Builder;
 use super::entry::Candidate;
-use super::misnamed::unreadable_work;
-use super::provided::candidates_among;
+use super::misnamed::unread;
+use super::names::extension;
+use super::provided::{candidates_among, is_provided};
 use super::runnable::{Prepared, Runnable, Unrunnable};
 use super::sources::Sources;
 use crate::assignment::Assignment;
@@ -14,6 +17,7 @@ use crate::language::text;
 
 /// Each may need a build of its own.
 const MOST_CANDIDATES_TRIED: usize = 6;
+const MOST_SPARES_TRIED: usize = 12;
 
 pub struct Chooser<'a> {
     pub builder: &'a Builder<'a>,
@@ -32,6 +36,8 @@ pub struct Choice {
     pub rivals: Vec<String>,
     /// Those of them that ranked higher.
     pub passed_over: Vec<PassedOver>,
+    /// The files to try as well if this one fails, the likeliest first.
+    pub spares: Vec<String>,
     /// Several were tried, and none plays, so this may not be the homework at all.
     pub is_a_guess: bool,
 }
@@ -67,16 +73,13 @@ impl Chooser<'_> {
         let Builder { assignment, submission, .. } = *self.builder;
         let entry = entry.or(self.languages.and(assignment.submission.entry.as_deref()));
         let entry = entry.map(|entry| submission.find(entry)).transpose()?;
-        let mut candidates = candidates_among(
-            &submission.files,
-            assignment,
-            entry.or(submission.named_file.as_deref()),
-        );
+        let entry = entry.or(submission.named_file.as_deref());
+        let mut candidates = candidates_among(&submission.files, assignment, entry);
         let refusal = candidates.first().and_then(|first| self.refuses(&first.language));
         candidates.retain(|candidate| self.refuses(&candidate.language).is_none());
         let Some(first) = candidates.first().cloned() else {
-            let unread =
-                [unreadable_work(&submission.files), submission.links_left_out.clone()].concat();
+            let unread = [unread(&submission.files, assignment), submission.links_left_out.clone()];
+            let unread = unread.concat();
             return Ok(Err(refusal.unwrap_or(match unread.is_empty() {
                 true => Unrunnable::NoProgram,
                 false => Unrunnable::Unreadable(unread),
@@ -91,6 +94,7 @@ impl Chooser<'_> {
             .filter(|candidate| !candidate.is_aside() || first.is_aside())
             .map(|candidate| candidate.entry.name.clone())
             .collect();
+        let mut spares = self.spares(&candidates);
         if !assignment.submission.first_that_plays {
             candidates.retain(|candidate| candidate.tier == first.tier);
         }
@@ -99,8 +103,28 @@ impl Chooser<'_> {
             _ => self.among(&candidates)?,
         };
         rivals.retain(|name| *name != choice.candidate.entry.name);
-        choice.rivals = rivals;
+        let is_tried = |name: &String| choice.passed_over.iter().any(|one| one.entry == *name);
+        let chosen = &choice.candidate.entry;
+        let is_told = entry.is_some() || is_provided(chosen, assignment);
+        spares.retain(|name| !is_told && *name != chosen.name && !is_tried(name));
+        spares.truncate(MOST_SPARES_TRIED);
+        (choice.rivals, choice.spares) = (rivals, spares);
         Ok(Ok(choice))
+    }
+
+    /// Where the assignment asks for a file that is there, no other name will do. Otherwise any
+    /// script may be the program, even one that another imports.
+    fn spares(&self, candidates: &[Candidate]) -> Vec<String> {
+        let Builder { assignment, submission, .. } = *self.builder;
+        let is_open = assignment.submission.first_that_plays
+            || candidates.iter().all(|candidate| candidate.tier > 0);
+        let scripts = submission.files.iter().filter(|file| {
+            let mut scripted = assignment.toolchains.values().filter(|one| one.main.is_none());
+            is_open && scripted.any(|one| one.extensions.contains(&extension(&file.name)))
+        });
+        let programs = candidates.iter().filter(|candidate| is_open || candidate.tier == 0);
+        let files = programs.map(|candidate| &candidate.entry).chain(scripts);
+        files.map(|file| file.name.clone()).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     fn among(&self, candidates: &[Candidate]) -> Result<Choice> {
@@ -148,8 +172,15 @@ impl Chooser<'_> {
 
 impl Choice {
     fn of(candidate: &Candidate, prepared: Prepared) -> Self {
-        let (rivals, passed_over) = Default::default();
-        Self { candidate: candidate.clone(), prepared, rivals, passed_over, is_a_guess: false }
+        let (rivals, passed_over, spares) = Default::default();
+        Self {
+            candidate: candidate.clone(),
+            prepared,
+            rivals,
+            passed_over,
+            spares,
+            is_a_guess: false,
+        }
     }
 
     fn passed(&self) -> PassedOver {

@@ -4,9 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::names::{extension, file_name, folder_of, stem, text_of};
 use crate::assignment::Assignment;
@@ -309,27 +306,10 @@ fn tier(name: &str, assignment: &Assignment) -> u8 {
     2 * u8::from(is_aside(name)) + u8::from(!is_named)
 }
 
-/// By tier, then the most code, then the path. Level folders swap places so that the highest leads.
+/// The order in which they are tried: by tier, then the most code, then the path.
 fn rank(candidates: &mut [Candidate]) {
-    static LEVEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(?:(?i-u:level|lv|step|stage|ver|week)|레벨|단계)[ _.-]?([0-9]{1,3})").ok()
-    });
-    if candidates.len() < 2 {
-        return;
-    }
     let code = |candidate: &Candidate| candidate.reached.iter().map(|file| file.bytes).sum::<u64>();
     candidates.sort_by_key(|candidate| {
         (candidate.tier, Reverse(code(candidate)), candidate.entry.name.clone())
     });
-    let level = |candidate: &Candidate| -> Option<u32> {
-        LEVEL.as_ref()?.captures_iter(&candidate.entry.name).last()?[1].parse().ok()
-    };
-    let places: Vec<usize> =
-        (0..candidates.len()).filter(|&index| level(&candidates[index]).is_some()).collect();
-    let mut levelled: Vec<Candidate> =
-        places.iter().map(|&index| candidates[index].clone()).collect();
-    levelled.sort_by_key(|candidate| (candidate.tier, Reverse(level(candidate))));
-    for (index, candidate) in places.into_iter().zip(levelled) {
-        candidates[index] = candidate;
-    }
 }

@@ -1,12 +1,11 @@
 //! What the JVM needs beyond commands: the class to start, and a quicker start for its compilers.
 
-use std::fs::File as Opened;
 use std::path::{Path, PathBuf};
 
 use super::names::{file_name, folder_of, stem, text_of};
 use super::placeholders::Placeholders;
 use super::runnable::Setting;
-use super::{BOUNDS, Workspace};
+use super::{BOUNDS, Workspace, cache};
 use crate::disk::listing::{File, list};
 
 /// Packages need not match folders, nor classes their files, so the compiled classes are asked:
@@ -37,39 +36,35 @@ pub fn main_class(classes: &Path, entry: &File) -> Option<String> {
 
 /// A compiler's own classes, parsed once and mapped by later builds.
 pub struct ClassArchive {
-    kept: PathBuf,
+    /// `None` without a cache, or where the JVM lacks the base archive that it needs to write one.
+    kept: Option<PathBuf>,
     draft: PathBuf,
-    /// A JVM refuses to write one unless it has its own base archive.
-    is_possible: bool,
 }
 
+const ARCHIVE: &str = "classes.jsa";
+
 impl ClassArchive {
-    pub fn new(cache: &Path, workspace: &Workspace, names: &Placeholders) -> Self {
-        let base = names.fill_text("{javac-home}/lib/server/classes.jsa");
-        let is_possible = Path::new(&base).is_file() && !cache.starts_with(workspace.root());
-        Self {
-            kept: cache.join("classes.jsa"),
-            draft: workspace.temporary().join("classes.jsa"),
-            is_possible,
-        }
+    pub fn new(cache: Option<&Path>, workspace: &Workspace, names: &Placeholders) -> Self {
+        let base = Path::new(&names.fill_text("{javac-home}/lib/server")).join(ARCHIVE);
+        let kept = cache.filter(|_| base.is_file()).map(|cache| cache.join("classes"));
+        Self { kept, draft: workspace.temporary().join("classes") }
     }
 
     pub(super) fn flags(&self, setting: &mut Setting) -> Vec<String> {
-        let flag = match self.kept.is_file() {
-            _ if !self.is_possible => return Vec::new(),
-            true => format!("-XX:SharedArchiveFile={}", self.kept.display()),
-            false => format!("-XX:ArchiveClassesAtExit={}", self.draft.display()),
+        let flag = if let Some(built) = cache::recall(self.kept.as_deref()) {
+            setting.allow(&built.folder);
+            format!("-XX:SharedArchiveFile={}", built.folder.join(ARCHIVE).display())
+        } else if self.kept.is_some() && std::fs::create_dir(&self.draft).is_ok() {
+            format!("-XX:ArchiveClassesAtExit={}", self.draft.join(ARCHIVE).display())
+        } else {
+            return Vec::new();
         };
-        setting.allow(&self.kept);
         vec![flag, "-Xlog:disable".to_owned()]
     }
 
-    /// Other builds may be mapping the kept file, so it is only ever replaced whole.
-    pub fn keep(&self) {
-        if let Ok(mut draft) = Opened::open(&self.draft) {
-            let _ = crate::disk::write_atomically_with(&self.kept, |kept| {
-                std::io::copy(&mut draft, kept).map(drop)
-            });
+    pub fn keep(self) {
+        if self.draft.join(ARCHIVE).is_file() {
+            let _ = cache::keep(&self.draft, self.kept);
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 
-use super::names::{extension, stem};
+use super::names::extension;
 use super::{Builder, Lack, Sources, libraries_for};
 use crate::assignment::model::{Spec, Toolchain, Version};
 use crate::disk::listing::File;
 
 impl Builder<'_> {
     /// `outputs` are what a failed build or the program's crashes printed.
-    pub fn lack_in(&self, language: &str, entry: &str, outputs: &[&str]) -> Option<Lack> {
+    pub fn lack_in(&self, language: &str, outputs: &[&str]) -> Option<Lack> {
         let (spec, files) = (self.assignment, &self.submission.files);
         let toolchain = spec.toolchains.get(language).filter(|_| !outputs.is_empty())?;
         let is_code = |file: &&File| {
@@ -18,12 +18,14 @@ impl Builder<'_> {
                 || file.name.ends_with("Cargo.toml")
         };
         let code: Vec<File> = files.iter().filter(is_code).cloned().collect();
-        let parts = code.iter().flat_map(|file| file.name.split('/')).map(stem);
+        let mut source = Sources::read(language, &code).text;
+        if let Some(comment) = toolchain.comment.as_ref().and_then(|comment| comment.regex()) {
+            source = comment.replace_all(&source, " ").into_owned();
+        }
         let needs = Needs {
             spec,
             language,
-            source: &Sources::read(language, &code).text,
-            own_names: parts.filter(|name| *name != stem(entry)).collect(),
+            source: &source,
             versions: &self.tools.versions(spec, language),
         };
         let supplied = libraries_for(spec, self.tools, language);
@@ -41,8 +43,6 @@ struct Needs<'a> {
     spec: &'a Spec,
     language: &'a str,
     source: &'a str,
-    /// The names of its folders, and of its files but the entry, without their endings.
-    own_names: Vec<&'a str>,
     versions: &'a IndexMap<String, Version>,
 }
 
@@ -77,33 +77,16 @@ impl Needs<'_> {
             return Some(Lack::Library(pattern.regex()?.find(output)?.as_str().to_owned()));
         }
         // A name that the source does not hold could be a hidden test's input.
-        let is_written = |name: &&str| self.source.contains(name.trim_start_matches('_'));
-        let lacking =
-            names.into_iter().filter(is_written).find(|name| !self.is_misspelt(toolchain, name));
-        lacking.map(|name| Lack::Library(name.to_owned()))
+        let written = names.iter().find(|name| self.source.contains(name.trim_start_matches('_')));
+        let Some(name) = written else { return Some(Lack::Library("…".to_owned())) };
+        // `ujson` is as near to `json` as `randon` is to `random`, so this is only a hint.
+        let slips = |standard: &&String| strsim::osa_distance(&name.to_lowercase(), standard);
+        let likely = toolchain.standard.iter().filter(|one| one != name && slips(one) <= 2);
+        Some(Lack::Library(match likely.min_by_key(slips) {
+            Some(standard) => format!("{name} ({standard}?)"),
+            None => (*name).to_owned(),
+        }))
     }
-
-    fn is_misspelt(&self, toolchain: &Toolchain, name: &str) -> bool {
-        let parts: Vec<&str> = name.split('.').collect();
-        let is_standard = |standard: &String| {
-            let start = parts[..parts.len().min(standard.split('.').count())].join(".");
-            slips(&start, standard) <= if start.len().max(standard.len()) < 6 { 1 } else { 2 }
-        };
-        // The very name of its own file may be on a search path that only its editor knows.
-        let from_own = |part: &&str| {
-            let alike = self.own_names.iter().filter(|own| own.get(..1) == part.get(..1));
-            let apart = |own: &&str| if own == part { 0 } else { slips(part, own).max(1) };
-            alike.map(apart).min().filter(|slips| *slips <= 1)
-        };
-        let words =
-            parts.iter().filter(|part| !toolchain.companions.iter().any(|ending| ending == *part));
-        let own_slips: Option<usize> = words.map(from_own).sum();
-        toolchain.standard.iter().any(is_standard) || own_slips.is_some_and(|slips| slips > 0)
-    }
-}
-
-fn slips(one: &str, other: &str) -> usize {
-    strsim::osa_distance(&one.to_lowercase(), &other.to_lowercase())
 }
 
 #[cfg(test)]
@@ -114,8 +97,7 @@ mod tests {
     fn lack(language: &str, tool: (&str, &str), output: &str, source: &str) -> String {
         let versions = &IndexMap::from([(tool.0.to_owned(), Version::within(tool.1))]);
         let spec = &Assignment::blank().unwrap();
-        let own_names = vec!["helper", "mygame", "baseball", "model"];
-        match (Needs { spec, language, source, own_names, versions }).lack_in(output) {
+        match (Needs { spec, language, source, versions }).lack_in(output) {
             Some(Lack::Library(name) | Lack::Unfetched(name)) => name,
             Some(Lack::Version { needed, .. }) => needed,
             None => String::new(),
@@ -123,61 +105,31 @@ mod tests {
     }
 
     #[test]
-    fn a_missing_library_is_named_and_a_misspelt_one_is_the_students() {
-        for (language, output, lacking, misspelt) in [
-            (
-                "python",
-                "ModuleNotFoundError: No module named '@'",
-                "numpy pygame msvcrt pandas tomllib helper",
-                "randon Random maths os.pth helpr",
-            ),
+    fn a_missing_library_is_named_with_the_standard_one_that_it_is_near() {
+        for (language, output, names) in [
+            ("python", "No module named '@'", "numpy, msvcrt, ujson (json?), Random (random?)"),
             (
                 "javascript",
-                "Error: Cannot find module '@'",
-                "prompt-sync readline-sync @scope/name",
-                "readlin ./helper Readline",
+                "Cannot find module '@'",
+                "prompt-sync, @scope/name, readlin (readline?)",
             ),
-            (
-                "javascript",
-                "Error [ERR_MODULE_NOT_FOUND]: Cannot find package '@' imported",
-                "chalk",
-                "raedline",
-            ),
-            (
-                "c",
-                "a.c:1:10: fatal error: @: No such file or directory",
-                "mmsystem.h ncurses.h dos.h",
-                "studio.h stdio math sdtlib.h helpr.h",
-            ),
-            (
-                "cpp",
-                "a.cpp:1:10: fatal error: '@' file not found",
-                "format print boost/format.hpp",
-                "iostrem iostream.h vecter",
-            ),
-            (
-                "java",
-                "A.java:1: error: package @ does not exist\nimport @.X;",
-                "camp.nextstep.edu lombok javafx.scene",
-                "java.utl jave.util java.util.scanner baseball.modle",
-            ),
-            (
-                "kotlin",
-                "A.kt:1:8: error: unresolved reference 'x'.\nimport @.Thing",
-                "camp.nextstep.edu",
-                "kotlin.randon java.util",
-            ),
-            ("rust", "error[E0432]: unresolved import `@`", "rand", "sdt"),
+            ("javascript", "Cannot find package '@' imported", "chalk"),
+            ("c", "a.c:1:10: fatal error: @: No such file", "mmsystem.h, studio.h (stdio.h?)"),
+            ("cpp", "fatal error: '@' file not found", "boost/format.hpp, vecter (vector?)"),
+            ("java", "package @ does not exist\nimport @.X;", "lombok, java.utl (java.util?)"),
+            ("kotlin", "unresolved reference 'x'.\nimport @.Thing", "camp.nextstep.edu"),
+            ("rust", "error[E0432]: unresolved import `@`", "rand"),
         ] {
-            let of = |name: &str| lack(language, ("none", ""), &output.replace('@', name), name);
-            lacking.split(' ').for_each(|name| assert_eq!(of(name), name));
-            misspelt.split(' ').for_each(|name| assert_eq!(of(name), "", "{name}"));
+            for shown in names.split(", ") {
+                let name = shown.split(' ').next().unwrap();
+                assert_eq!(lack(language, ("none", ""), &output.replace('@', name), name), shown);
+            }
         }
         let output = "A.java:3: error: package system does not exist\n    system.out.println();";
         assert_eq!(lack("java", ("none", ""), output, output), "");
         assert_eq!(
             lack("python", ("none", ""), "No module named 'secret'", "__import__(input())"),
-            ""
+            "…"
         );
     }
 

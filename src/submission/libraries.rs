@@ -10,7 +10,7 @@ use super::placeholders::LIST_SEPARATOR;
 use super::{Runnable, Tools};
 use crate::assignment::Assignment;
 use crate::disk::encoding::readable;
-use crate::disk::{self, Fingerprint};
+use crate::disk::{self, Fingerprint, seal};
 use crate::error::{Context, Error, Result};
 
 const JAR: &str = "library.jar";
@@ -61,7 +61,7 @@ pub fn libraries_for<'a>(
 
 impl Library<'_> {
     pub fn is_fetched(&self) -> bool {
-        self.folder.is_dir()
+        seal::is_intact(&self.folder)
     }
 
     pub fn jar(&self) -> Option<PathBuf> {
@@ -101,11 +101,7 @@ impl Library<'_> {
             let file = fs::File::open(draft.join(JAR)).doing(&fetching)?;
             zip::ZipArchive::new(file).doing(&format!("{fetching}, which is no jar"))?;
         }
-        // Another fetch may have got there first.
-        fs::rename(&draft, &self.folder).or_else(|error| match self.is_fetched() {
-            true => Ok(()),
-            false => Err(error).writing(&self.folder),
-        })
+        seal::install(&draft, &self.folder, false).writing(&self.folder)
     }
 
     fn npm_name_and_major(&self) -> Option<(&str, &str)> {

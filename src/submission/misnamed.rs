@@ -2,6 +2,7 @@
 
 use super::entry::{candidates, interpreter_line};
 use super::names::{extension, file_name, stem, text_of};
+use super::provided::is_provided;
 use crate::assignment::Assignment;
 use crate::assignment::model::{EXECUTABLE, Toolchain};
 use crate::disk::listing::File;
@@ -91,15 +92,11 @@ pub fn may_hold_work(name: &str) -> bool {
 }
 
 /// The files that a person should open before a hand-in without a program gets a zero.
-pub fn unreadable_work(files: &[File]) -> Vec<String> {
-    let has_a_link = |file: &File| {
-        extension(&file.name) == "txt" && !is_a_readme(file) && text_of(file).contains("://")
+pub fn unread(files: &[File], assignment: &Assignment) -> Vec<String> {
+    let is_theirs = |file: &&File| {
+        (file.bytes > 0 || may_hold_work(&file.name)) && !is_provided(file, assignment)
     };
-    files
-        .iter()
-        .filter(|file| may_hold_work(&file.name) || has_a_link(file))
-        .map(|file| file.name.clone())
-        .collect()
+    files.iter().filter(is_theirs).map(|file| file.name.clone()).collect()
 }
 
 #[cfg(test)]

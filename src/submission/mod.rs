@@ -4,6 +4,7 @@
 mod aliases;
 mod build;
 mod builder;
+mod cache;
 mod choice;
 mod command;
 mod entry;
@@ -28,7 +29,7 @@ mod warm_compiler;
 mod workspace;
 
 pub use builder::Builder;
-pub use choice::{Chooser, PassedOver};
+pub use choice::{Choice, Chooser, PassedOver};
 pub use command::given_command;
 pub use files::{BOUNDS, Submission, is_clutter, is_library};
 pub use libraries::libraries_for;

@@ -4,15 +4,15 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::build::{self, Built, Job};
+use super::cache::{self, Built};
 use super::placeholders::{LIST_SEPARATOR, Placeholders};
 use super::runnable::{Runnable, Setting};
 use super::{BOUNDS, Workspace};
 use crate::assignment::stays_within;
-use crate::disk::scratch::Scratch;
+use crate::disk::scratch::{self, Scratch};
 use crate::disk::{Fingerprint, listing};
 use crate::error::{Context, Result};
-use crate::pin::{self, Kit};
+use crate::pin::{self, Kit, Needs};
 use crate::process::{Ending, Limits, Program};
 
 const LARGEST_CLASS: u64 = 16 * listing::MEGABYTE;
@@ -34,8 +34,8 @@ impl InstalledKit {
         let Some(command) = build_command(kit, names) else { return Ok(None) };
         let mut key = Fingerprint::default();
         key.add(tools).add(command.join("\0")).add(format!("{:?}", kit.files()));
-        let kept = build::place_in_the_cache(&key.hex());
-        if let Some(built) = build::recall(kept.as_deref()) {
+        let kept = cache::place(&key.hex());
+        if let Some(built) = cache::recall(kept.as_deref()) {
             return Ok(Some(Self { kit, built }));
         }
         let mut workspace = Workspace::new()?;
@@ -46,15 +46,14 @@ impl InstalledKit {
         let builds = command.is_empty()
             || Program::run_to_end(&setting.launch(&command, &workspace, "", limits))
                 .is_ok_and(|heard| heard.ending == Some(Ending::Exited(0)));
-        builds.then(|| Ok(Self { kit, built: build::keep(&workspace.copy(), kept)? })).transpose()
+        // A full disk must not pass for a machine that cannot pin.
+        scratch::prove_room(1)?;
+        builds.then(|| Ok(Self { kit, built: cache::keep(&workspace.copy(), kept)? })).transpose()
     }
 
-    /// The folder with our `<random>`, if listed draws would not reach this program without it.
-    pub fn headers_for(&self, job: &Job) -> Option<&Path> {
-        let uses_it =
-            ["<random>", "stdc++"].iter().any(|name| job.runnable.sources.text.contains(name));
-        (self.kit == Kit::Libc && uses_it && job.assignment.lists_draws())
-            .then_some(&self.built.folder)
+    /// The folder with our `<random>`, without which listed draws miss a C++ program.
+    pub fn headers(&self) -> Option<&Path> {
+        (self.kit == Kit::Libc).then_some(&self.built.folder)
     }
 
     pub fn attach(self, runnable: &mut Runnable) -> Result<()> {
@@ -72,9 +71,8 @@ impl InstalledKit {
             Kit::Jvm if redirect_classpath(runnable, folder)? => {}
             Kit::Jvm => return Ok(()),
         }
-        runnable.pinning = self.kit.pinning_for(&runnable.sources.text);
-        runnable.allow(&self.built.folder);
-        runnable._keep.extend(self.built.scratch);
+        runnable.is_pinned = true;
+        runnable.hold(self.built);
         Ok(())
     }
 }
@@ -104,21 +102,20 @@ fn redirect_classpath(runnable: &mut Runnable, kit: String) -> Result<bool> {
     };
     let (usual, mut first) = (runnable.command[at].clone(), vec![kit]);
     for entry in usual.split(LIST_SEPARATOR).map(Path::new).filter(|entry| entry.is_absolute()) {
-        let Some(copies) = changed_classes(entry)? else { return Ok(false) };
+        let Some(copies) = changed_classes(entry, &runnable.needs)? else { return Ok(false) };
         first.push(copies.folder.to_string_lossy().into_owned());
-        runnable.allow(&copies.folder);
-        runnable._keep.extend(copies.scratch);
+        runnable.hold(copies);
     }
     runnable.command[at] = [first, vec![usual]].concat().join(LIST_SEPARATOR);
     Ok(true)
 }
 
 /// `None` for a jar whose classes may not be loaded from elsewhere.
-fn changed_classes(entry: &Path) -> Result<Option<Built>> {
+fn changed_classes(entry: &Path, needs: &Needs) -> Result<Option<Built>> {
     let mut key = Fingerprint::default();
     key.add(env!("HOMEPLATE_SOURCE_HASH")).add_stamp(entry);
-    let kept = build::place_in_the_cache(&key.hex()).filter(|_| entry.is_file());
-    if let Some(built) = build::recall(kept.as_deref()) {
+    let kept = cache::place(&key.hex()).filter(|_| entry.is_file());
+    if let Some(built) = cache::recall(kept.as_deref()) {
         return Ok(Some(built));
     }
     let (scratch, mut changed) = (Scratch::new()?, Vec::<(PathBuf, Vec<u8>)>::new());
@@ -131,7 +128,9 @@ fn changed_classes(entry: &Path) -> Result<Option<Built>> {
     for file in
         listing::list(entry, BOUNDS, &|_, _| false).into_iter().flat_map(|found| found.files)
     {
-        consider(&file.name, &fs::read(&file.path).unwrap_or_default());
+        let class = fs::read(&file.path).doing("read a compiled class")?;
+        needs.add([pin::calls_the_real_clock(&class), false]);
+        consider(&file.name, &class);
     }
     if let Some(mut jar) = fs::File::open(entry).ok().and_then(|jar| zip::ZipArchive::new(jar).ok())
     {
@@ -155,5 +154,5 @@ fn changed_classes(entry: &Path) -> Result<Option<Built>> {
     for (path, class) in changed {
         crate::disk::write_atomically(&path, &class)?;
     }
-    build::keep(scratch.path(), kept).map(Some)
+    cache::keep(scratch.path(), kept).map(Some)
 }

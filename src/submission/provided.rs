@@ -36,7 +36,8 @@ pub fn add(files: &mut Vec<File>, assignment: &Assignment) {
     files.sort_by(|a, b| a.name.cmp(&b.name));
 }
 
-/// A provided program that starts the student's code is the only candidate. Any other is none.
+/// A provided program that starts the student's code is the only candidate. Any other is none,
+/// unless it is `chosen`.
 pub fn candidates_among(
     files: &[File],
     assignment: &Assignment,
@@ -58,7 +59,8 @@ pub fn candidates_among(
     match all.into_iter().find(|candidate| is_ours(candidate) && starts_theirs(candidate)) {
         Some(main) => vec![main],
         None => {
-            candidates(files, assignment, chosen).into_iter().filter(|one| !is_ours(one)).collect()
+            let all = candidates(files, assignment, chosen).into_iter();
+            all.filter(|one| chosen.is_some() || !is_ours(one)).collect()
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cache::Built;
 use super::names::{file_name, text_of};
 use super::sources::Sources;
 use super::workspace::Workspace;
@@ -9,7 +10,7 @@ use crate::assignment::model::Version;
 use crate::disk::listing::File;
 use crate::disk::scratch::Scratch;
 use crate::error::{Context, Result};
-use crate::pin::{Draws, Pinning, RunFile};
+use crate::pin::{Draws, Needs, Pinning, RunFile};
 use crate::process::{Access, Ending, Launch, Limits};
 
 /// Stands for a workspace's temporary folder until a launch knows which.
@@ -59,13 +60,15 @@ pub struct Runnable {
     pub driver: Vec<String>,
     pub files: Vec<File>,
     pub sources: Sources,
-    pub pinning: Pinning,
+    pub(super) is_pinned: bool,
+    pub(super) needs: Needs,
+    pub(super) builds: Vec<Built>,
     pub(super) may_fork: bool,
     pub(super) folders: Vec<String>,
     pub(super) working_folder: String,
     pub(super) links: Vec<(String, PathBuf)>,
     pub(super) setting: Setting,
-    /// Holds converted sources and an uncached build for as long as they are needed.
+    /// Holds converted sources for as long as they are needed.
     pub(super) _keep: Vec<Scratch>,
 }
 
@@ -129,6 +132,32 @@ impl Runnable {
         Launch { scratch_bytes, may_fork: self.may_fork, ..launch }
     }
 
+    /// What the next run gets. Whatever was played before this last changed must be played again.
+    pub fn pinning(&self) -> Pinning {
+        if self.is_pinned { self.needs.pinning() } else { Pinning::default() }
+    }
+
+    /// Whether that changes anything.
+    pub fn give_a_tmp(&mut self) -> bool {
+        let access = self.setting.access.as_mut();
+        access.is_some_and(|access| !std::mem::replace(&mut access.own_tmp, true))
+    }
+
+    /// Whether that changes anything.
+    pub fn stop_forking(&mut self) -> bool {
+        std::mem::take(&mut self.may_fork)
+    }
+
+    pub(super) fn hold(&mut self, built: Built) {
+        self.allow(&built.folder);
+        self.builds.push(built);
+    }
+
+    /// Whether all that it runs from is still in the cache.
+    pub fn is_intact(&self) -> bool {
+        self.builds.iter().all(Built::is_intact)
+    }
+
     /// Gives a launch its seed, where the dice are pinned. The file must last as long as the run.
     pub fn pin(
         &self,
@@ -137,10 +166,10 @@ impl Runnable {
         draws: Option<&Draws>,
         awaits_draws: bool,
     ) -> Result<Option<RunFile>> {
-        if !self.pinning.dice {
+        if !self.is_pinned {
             return Ok(None);
         }
-        let file = RunFile::create(&launch.scratch, self.pinning, seed, draws, awaits_draws)
+        let file = RunFile::create(&launch.scratch, &self.needs, seed, draws, awaits_draws)
             .writing(&launch.scratch)?;
         // What the toolchain sets comes later, and wins.
         launch.environment.splice(0..0, file.environment());

@@ -1,7 +1,6 @@
 //! What a program's source text tells about it, without running it.
 
-use std::sync::LazyLock;
-
+use lazy_regex::regex;
 use regex::Regex;
 
 use super::names::{file_name, text_of};
@@ -25,7 +24,7 @@ impl Sources {
         Self { language: language.to_owned(), names, text: texts.join("\n") }
     }
 
-    /// Whether it goes to /tmp whatever `TMPDIR` says, as C's `tmpfile` does.
+    /// Whether it may go to /tmp whatever `TMPDIR` says, as C's `tmpfile` does.
     pub fn names_the_tmp_folder(&self) -> bool {
         ["/tmp", "tmpfile", "tmpnam"].iter().any(|word| self.text.contains(word))
     }
@@ -43,9 +42,7 @@ impl Sources {
 
     /// The quoted words, among which a password or a command would be.
     pub fn quoted_words(&self) -> Vec<&str> {
-        static QUOTED: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r#"["'](\w{1,20})["']"#).ok());
-        let found = QUOTED.iter().flat_map(|quoted| quoted.captures_iter(&self.text));
+        let found = regex!(r#"["'](\w{1,20})["']"#).captures_iter(&self.text);
         let words = found.filter_map(|groups| Some(groups.get(1)?.as_str()));
         words.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }

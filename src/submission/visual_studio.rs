@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use regex::Regex;
+use lazy_regex::{Lazy, Regex, lazy_regex, regex};
 
 use crate::error::{Context, Result};
 
@@ -28,7 +28,9 @@ const COVERED: [&str; 9] = [
     "sdkddkver.h",
     "malloc.h",
 ];
-const SIGNS: &str = r#"(?-u)\w_s\s*\(|\bvoid\s+main\b|\b(?:_?itoa|_?str(?:rev|upr|lwr|n?icmp|cmpi)|_strdup|_countof|__int64|__m(?:ax|in))\b|\bsystem\s*\(|rewind\s*\(\s*stdin|include\s*[<"](?:\w*[A-Z]|(?:windows|conio|process|tchar|stdafx|pch|io|crtdbg|corecrt|malloc)\.h)"#;
+static SIGNS: Lazy<Regex> = lazy_regex!(
+    r#"(?-u)\w_s\s*\(|\bvoid\s+main\b|\b(?:_?itoa|_?str(?:rev|upr|lwr|n?icmp|cmpi)|_strdup|_countof|__int64|__m(?:ax|in))\b|\bsystem\s*\(|rewind\s*\(\s*stdin|include\s*[<"](?:\w*[A-Z]|(?:windows|conio|process|tchar|stdafx|pch|io|crtdbg|corecrt|malloc)\.h)"#
+);
 /// The headers rename what a compiler's messages then speak of.
 pub const PREFIX: &str = "homeplate_";
 
@@ -40,10 +42,9 @@ pub struct Options {
 
 /// Writes the headers into `folder`. `entry` is the part of `source` that holds `main`.
 pub fn install(folder: &Path, source: &str, entry: &str) -> Result<Options> {
-    let pattern = |pattern: &str| Regex::new(pattern).doing("read the program's source");
     let (includes, void_main) = (
-        pattern(r#"(?-u)include\s*[<"](\w+(?:\.\w+)?)[>"]"#)?,
-        pattern(r"(?m-u)^[ \t]*void\s+(?:_t)?main\s*(\([\w\s,*\[\]]*\))")?,
+        regex!(r#"(?-u)include\s*[<"](\w+(?:\.\w+)?)[>"]"#),
+        regex!(r"(?m-u)^[ \t]*void\s+(?:_t)?main\s*(\([\w\s,*\[\]]*\))"),
     );
     let mut headers: Vec<(String, String)> = Vec::new();
     for name in includes.captures_iter(source).map(|groups| groups[1].to_owned()) {
@@ -66,7 +67,7 @@ pub fn install(folder: &Path, source: &str, entry: &str) -> Result<Options> {
         options.extend(["-idirafter".to_owned(), place("")]);
     }
     options.extend(["-include".to_owned(), place(ALWAYS)]);
-    let needed = if pattern(SIGNS)?.is_match(source) { options.clone() } else { Vec::new() };
+    let needed = if SIGNS.is_match(source) { options.clone() } else { Vec::new() };
     options.extend(["-include".to_owned(), place(LENIENT)]);
     Ok(Options { needed, lenient: options })
 }

@@ -5,6 +5,7 @@ use std::net::TcpListener;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixListener;
 use std::process::Stdio;
+use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use predicates::str::contains;
@@ -14,11 +15,13 @@ use crate::support::*;
 
 const LIMITS: &str = "limits = { memory-mb = 128, processes = 8, file-mb = 2, disk-mb = 6, cpu-seconds = 2, seconds = 5 }";
 
+static ISOLATES: LazyLock<bool> =
+    LazyLock::new(|| Desk::new().stdout("doctor --languages python").contains("yes   Landlock\n"));
+
 macro_rules! needs_a_sandbox {
     () => {
         needs!("python3");
-        let isolates = Desk::new().stdout("doctor").contains("yes   Landlock\n");
-        if !isolates && !skip("this kernel has no Landlock") {
+        if !*ISOLATES && !skip("this kernel has no Landlock") {
             return;
         }
     };
@@ -292,9 +295,111 @@ fn without_file_isolation_check_gives_notice_and_grade_refuses() {
     };
     let checked = run("check lab -a task").success().stderr(contains("cannot isolate"));
     assert_eq!(checked.get_output().stderr.iter().filter(|byte| **byte == b'\n').count(), 1);
-    run("doctor").stdout(contains("needs Linux 5.13"));
+    run("doctor --languages python").stdout(contains("needs Linux 5.13"));
     run("grade lab -a task --out out").code(3).stderr(contains("--no-sandbox"));
     run("grade lab -a task --out out --no-sandbox").success();
     desk.write("lab/hi.py", "import os\nos.kill(os.getppid(), 9)");
     run("check lab -a task").code(1).stdout(contains("PermissionError"));
+}
+
+#[test]
+fn a_program_that_is_refused_a_file_in_tmp_is_played_again_with_its_own() {
+    needs_a_sandbox!();
+    let name = format!("homeplate-test-{}", std::process::id());
+    let desk = lab(&format!("open(os.path.join(os.sep, 'tmp', '{name}'), 'w')"));
+    let has_namespaces = desk.command("unshare").args(["-rm", "true"]).status().unwrap().success();
+    let wanted = if has_namespaces { "pass" } else { "unclear" };
+    assert_eq!(desk.check("lab -a task").rule("greets")["status"], wanted);
+    assert!(!std::path::Path::new("/tmp").join(name).exists());
+}
+
+/// Tries to change all that it can see of `PLACES` and of its kit, and fails if it can, or if it sees nothing.
+const TAMPERS: &str = r#"
+import os, sys
+seen = 0
+for place in PLACES + os.environ.get("PYTHONPATH", "").split(":"):
+    for folder, _, names in os.walk(place):
+        changes = [lambda: open(folder + "/new", "w"), lambda: os.mkdir(folder + "/newer")]
+        for path in [os.path.join(folder, name) for name in names]:
+            seen += 1
+            changes += [
+                lambda path=path: open(path, "a").write("changed"),
+                lambda path=path: os.truncate(path, 0),
+                lambda path=path: os.link(path, "link") or open("link", "a").write("changed"),
+                lambda path=path: os.rename(path, path + "-moved"),
+                lambda path=path: os.remove(path),
+            ]
+        for change in changes:
+            try:
+                change()
+                # In a /tmp of its own, the folders above a mount are its own too.
+                assert change in changes[:2], folder
+            except OSError:
+                pass
+assert seen
+"#;
+
+fn contents(folder: &std::path::Path) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
+}
+
+#[test]
+fn no_way_of_starting_a_program_lets_it_change_what_it_may_only_read() {
+    needs_a_sandbox!();
+    let builds = "toolchain.python.build = [{ commands = [['{python}', '{entry}', 'builds']] }]";
+    for (way, word, more) in [
+        ("forked", "", ""),
+        ("fresh", "set()", ""),
+        ("with its own tmp", "'/tmp'", ""),
+        ("as a build", "", builds),
+    ] {
+        let under_tmp = tempfile::tempdir_in("/tmp").unwrap();
+        let place = |name: &str| under_tmp.path().join(name);
+        let desk = Desk::new();
+        let python = ["-m", "venv", "--without-pip", "--copies"];
+        assert!(
+            desk.command("python3").args(python).arg(place("venv")).status().unwrap().success()
+        );
+        for name in ["lab/node_modules/a.js", "task/course.jar", "venv/lib/a.txt"] {
+            desk.write(place(name).to_str().unwrap(), "kept");
+        }
+        let places = ["lab", "lab/node_modules", "task", "venv/lib", "cache"].map(place);
+        let tampers = TAMPERS.replace("PLACES", &disguised(&format!("{places:?}")));
+        let tampers = format!("{word}\n{tampers}if not sys.argv[1:]: {GREETER}");
+        fs::write(place("lab/hi.py"), tampers).unwrap();
+        let task = format!("{more}\n{GREETING}\nsubmission.classpath = ['course.jar']");
+        fs::write(place("task/assignment.toml"), task).unwrap();
+        let before = ["lab", "task", "venv"].map(|name| contents(&place(name)));
+        let path = format!("{}:{}", place("venv/bin").display(), std::env::var("PATH").unwrap());
+        let mut command = desk.homeplate("check lab -a task -f json");
+        command.current_dir(place("")).env("PATH", path).env("HOMEPLATE_CACHE", place("cache"));
+        Checked::of(&mut command).passes();
+        assert!(contents(&place("cache")).iter().all(|(path, _)| !path.ends_with("new")), "{way}");
+        assert!(before == ["lab", "task", "venv"].map(|name| contents(&place(name))), "{way}");
+    }
+}
+
+#[test]
+fn a_compiler_that_is_kept_running_cannot_change_what_it_may_only_read() {
+    needs_a_sandbox!();
+    needs!("javac");
+    let desk = Desk::with(&[("task/course.jar", "kept")]);
+    // It may read the jar, and is told to write its list of errors there.
+    let javac = format!(
+        "['{{javac}}', '-Xstdout', {:?}, '-d', '{{out}}', '{{sources}}']",
+        desk.path("task/course.jar")
+    );
+    let task = format!(
+        "submission.classpath = ['course.jar']\ntoolchain.java.build = [{{ commands = [{javac}] }}]"
+    );
+    desk.write("task/assignment.toml", format!("{task}\n{GREETING}"));
+    // The first two builds are cold.
+    for number in 0..4 {
+        let source = format!("class A{number} {{ public static void main(String[] a) {{}} }}");
+        desk.write(&format!("class/{number}/A.java"), source);
+    }
+    desk.homeplate("grade class -a task --out out --jobs 1").output().unwrap();
+    assert!(desk.read("out/results.json").contains("Permission denied"));
+    assert_eq!(desk.read("task/course.jar"), "kept");
 }

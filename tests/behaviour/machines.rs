@@ -27,7 +27,7 @@ fn homeplate(desk: &Desk, arguments: &str) -> assert_cmd::Command {
 }
 
 #[test]
-fn a_missing_library_is_unclear_and_named_and_a_misspelt_one_fails() {
+fn a_missing_library_is_unclear_and_named_and_a_likely_slip_is_pointed_out() {
     needs!("python3", "node", "gcc", "javac");
     for (file, source, lacking, misspelt) in [
         ("a.py", "import @", "course_tools", "randon"),
@@ -45,7 +45,7 @@ fn a_missing_library_is_unclear_and_named_and_a_misspelt_one_fails() {
                 .check("lab -a task")
         };
         assert_eq!(check(lacking).says("greets", lacking).rule("greets")["status"], "unclear");
-        check(misspelt).fails_only(&["greets"]);
+        assert_eq!(check(misspelt).says("greets", "?)`").rule("greets")["status"], "unclear");
     }
 }
 
@@ -144,6 +144,10 @@ fn fetch_installs_the_assignments_packages_and_the_manifest_only_picks_a_version
     check().passes();
     let asked = desk.read("asked");
     assert!(asked.matches("--ignore-scripts").count() == 2 && !asked.contains("other"), "{asked}");
+    empty_every_file(&desk.path("cache/libraries"), "index.js");
+    check().says("greets", "homeplate fetch");
+    homeplate(&desk, "fetch -a task").assert().success();
+    check().passes();
 }
 
 #[test]
@@ -177,4 +181,50 @@ fn the_kernel_refuses_memory_before_any_look_could() {
     needs!("python3");
     let asks = "import mmap, os\nhalf = os.sysconf('SC_PHYS_PAGES') * mmap.PAGESIZE // 2\ntry: mmap.mmap(-1, max(half, 1 << 31), mmap.MAP_PRIVATE)\nexcept OSError: print('Hello,', input())";
     with_task("", &[("lab/a.py", asks)]).check("lab -a task").passes();
+}
+
+fn empty_every_file(folder: &std::path::Path, ending: &str) {
+    let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    let files: Vec<_> =
+        files.filter(|path| path.is_file() && path.to_string_lossy().ends_with(ending)).collect();
+    assert!(!files.is_empty(), "no {ending} in {}", folder.display());
+    files.iter().for_each(|path| std::fs::write(path, "").unwrap());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_damaged_build_or_kit_is_made_again() {
+    needs!("gcc");
+    let program =
+        "#include <stdio.h>\nint main() { char a[9]; scanf(\"%s\", a); printf(\"Hello, %s\", a); }";
+    let desk = with_task("", &[("lab/a.c", program)]);
+    let check = || Checked::of(&mut homeplate(&desk, "check lab -a task -f json"));
+    check().passes();
+    for ending in ["program", "pins.so", ""] {
+        empty_every_file(&desk.path("cache"), ending);
+        assert_eq!(check().passes().0["pinned"][0], "dice");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_temporary_folder_gives_no_grade_and_a_re_run_gives_one() {
+    needs!("python3", "unshare");
+    // The file is gone before the program fails, and nothing names the cause.
+    let program = "import tempfile\ntry:\n    with tempfile.TemporaryFile() as file: file.write(bytes(3 << 20))\n\
+        except OSError: exit()\nprint('Hello,', input())";
+    let desk = with_task("", &[("class/a.py", program), ("small/.keep", "")]);
+    let grade = "homeplate grade class -a task --out out";
+    for size in ["16k", "2m"] {
+        let line = format!("mount -t tmpfs -o size={size} none small && TMPDIR=$PWD/small {grade}");
+        let mut cramped = desk.command("unshare");
+        cramped.args(["-rm", "sh", "-c", &line]).env("HOMEPLATE_CACHE", desk.path("cache"));
+        let output = cramped.output().unwrap();
+        if output.status.code() == Some(1) && !skip("user namespaces are forbidden") {
+            return;
+        }
+        assert_eq!(output.status.code(), Some(3), "{output:?}");
+    }
+    homeplate(&desk, &grade["homeplate".len()..]).assert().success();
+    assert_eq!(crate::class::table(&desk, &["score"]), serde_json::json!([[2]]));
 }

@@ -4,6 +4,7 @@ mod assignments;
 mod authoring;
 mod browser;
 mod checking;
+mod choosing;
 mod class;
 #[cfg(target_os = "linux")]
 mod containment;

@@ -35,7 +35,6 @@ const PYTHON: Language = Language {
         "uuid.uuid4()",
         "hash('a')",
         "time.time()",
-        "datetime.datetime.now()",
     ],
     own_seed: "random.Random(7).random()",
     dice: &[
@@ -96,7 +95,6 @@ const JAVA: Language = Language {
         "new java.security.SecureRandom().nextLong()",
         "UUID.randomUUID()",
         "System.nanoTime()",
-        "new Date().getTime()",
     ],
     own_seed: "new Random(7).nextLong()",
     dice: &[
@@ -376,4 +374,68 @@ fn dice_are_pinned_where_a_package_has_imported_random_first() {
         });
         assert!(first == again && first != other, "{first} {again}");
     }
+}
+
+#[test]
+fn a_timer_that_runs_gets_the_real_clock_and_a_word_for_one_does_not() {
+    needs!("python3", "g++", "javac", "node");
+    for (language, races) in [
+        (
+            PYTHON,
+            "import signal\nsignal.signal(14, lambda *_: print(1))\nsignal.setitimer(0, 0.05)\ntime.sleep(0.5)",
+        ),
+        (PYTHON, "import asyncio\nasyncio.run(asyncio.sleep(0.1))\nprint(1)"),
+        (CPP, "thread([] { usleep(50000); cout << 1 << endl; }).detach(); usleep(500000);"),
+        (
+            JAVA,
+            "new Timer(true).schedule(new TimerTask() { public void run() { System.out.println(1); } }, 50); Thread.sleep(500);",
+        ),
+        (
+            JAVASCRIPT,
+            "const tick = setInterval(() => { console.log(1); clearInterval(tick); }, 50); await wait(500);",
+        ),
+    ] {
+        let last = language.prints(&["2"]).concat();
+        assert_eq!(
+            printed(&language.desk(&[races.to_owned(), last.clone()]), ""),
+            ["1", "2"],
+            "{races}"
+        );
+        let words = "timeout = Timer setInterval pthread_create";
+        let words = format!("{} {words}", if language.file == PYTHON.file { "#" } else { "//" });
+        let sleeps = language.sleeps[0].to_owned();
+        assert_eq!(printed(&language.desk(&[words, sleeps.clone(), sleeps, last]), ""), ["2"]);
+    }
+}
+
+#[test]
+fn a_time_limit_in_javascript_leaves_time_to_answer() {
+    needs!("node");
+    let program = "const limit = setTimeout(() => process.exit(0), 5900);\n\
+        require('readline').createInterface({ input: process.stdin })\n\
+        .on('line', (name) => { console.log('Hello,', name); process.exit(0); });";
+    Desk::with(&[("a.js", program), ("task.toml", GREETING)]).check("a.js -a task.toml").passes();
+}
+
+#[test]
+fn a_program_and_a_model_that_read_the_calendar_get_the_real_year() {
+    needs!("python3", "g++", "javac", "node");
+    let year = Desk::new().command("date").args(["-u", "+%Y"]).output().unwrap().stdout;
+    let year = String::from_utf8(year).unwrap();
+    let task = "rule.dates = {}\n[[test]]\nrule = 'dates'\n";
+    for (language, reads) in [
+        (PYTHON, "str(datetime.datetime.now())[:4]"),
+        (CPP, "[] { time_t now = time(0); return gmtime(&now)->tm_year + 1900; }()"),
+        (JAVA, "java.time.LocalDate.now().getYear()"),
+        (JAVASCRIPT, "new Date().toISOString().slice(0, 4)"),
+    ] {
+        assert_eq!(printed(&language.desk(&language.prints([&reads])), ""), [year.trim()]);
+    }
+    Desk::with(&[
+        ("task/assignment.toml", &format!("model = 'solution/a.py'\n{task}input = []")),
+        ("task/solution/a.py", "import time\nprint(time.ctime()[-4:])"),
+        ("a.py", &format!("print({year})")),
+    ])
+    .check("a.py -a task")
+    .passes();
 }

@@ -77,3 +77,16 @@ fn a_running_compiler_builds_each_student_from_their_own_files_alone() {
     assert_eq!(scores, ["2", "2", "2", "0", "0", "2"]);
     assert!(desk.read("out/feedback/s4.html").contains("cannot find symbol"));
 }
+
+#[test]
+fn a_sample_that_fails_in_forks_is_taken_again_from_fresh_starts() {
+    needs!("python3");
+    let task = r#"
+        rule.varies = {}
+        message.rolled.shows = "You rolled {{ a }}"
+        start = { rule = "varies", expect = "rolled", ends = true, draw.die = "said.rolled.a" }
+        sample.die = { rule = "varies", draws = 30, steps = [], handful = 1, among = "range(1, 7) | list" }
+    "#;
+    let program = "kind = set\nprint('You rolled', kind('123456').pop())";
+    Desk::with(&[("a.py", program), ("task.toml", task)]).check("a.py -a task.toml").passes();
+}

@@ -88,9 +88,9 @@ pub struct Toolchain {
     /// Output that shows the machine, not the student, to be at fault for a failed build.
     pub machine_fault: Option<Pattern>,
     /// A build or a run that failed for lack of a library, whose name is the first group. The result
-    /// is unclear, unless the name is misspelt.
+    /// is unclear.
     pub lacks_library: Option<Pattern>,
-    /// Libraries that are always there. A missing name that is close to one is misspelt.
+    /// Libraries that are always there. For a missing name that is close to one, the report suggests it.
     pub standard: Vec<String>,
     /// A program that prints `hello`. If it cannot run, the machine is at fault.
     pub hello: Option<String>,

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /**
@@ -28,7 +29,7 @@ import java.util.stream.IntStream;
 public final class Pins {
     private static final int SEED = 0, START = 1, PASSED = 2, LISTED = 3, TAKEN = 64, COUNT = 65, LIST = 66;
     /** The places of our notes, in bytes. */
-    private static final int DREW = 32, SHUFFLED = 33, RAISED = 40;
+    private static final int DREW = 32, SHUFFLED = 33, REAL_CLOCK = 34, REAL_DATE = 35, RAISED = 40;
     private static final boolean[] noted = new boolean[RAISED + 1];
     private static final long SECOND = 1_000_000_000L;
     /** A turn that sleeps more often and longer than this is a loop that never ends. */
@@ -274,6 +275,8 @@ public final class Pins {
 
     /** Nanoseconds since the start. */
     private static synchronized long look() {
+        Thread thread = Thread.currentThread();
+        if (Thread.activeCount() > 1 || !thread.getName().equals("main")) note(REAL_CLOCK);
         long latest = word(PASSED);
         if (latest != passed) {
             passed = latest;
@@ -298,6 +301,7 @@ public final class Pins {
     }
 
     public static ZonedDateTime zonedDateTime() {
+        note(REAL_DATE);
         return instant().atZone(ZoneId.systemDefault());
     }
 
@@ -314,6 +318,7 @@ public final class Pins {
     }
 
     public static Calendar calendar() {
+        note(REAL_DATE);
         Calendar calendar = Calendar.getInstance();
         calendar.setTimeInMillis(currentTimeMillis());
         return calendar;
@@ -325,6 +330,7 @@ public final class Pins {
 
         public Now() {
             super(currentTimeMillis());
+            note(REAL_DATE);
         }
 
         public Now(long milliseconds) {
@@ -346,6 +352,16 @@ public final class Pins {
         public Now(int year, int month, int day, int hour, int minute, int second) {
             super(year, month, day, hour, minute, second);
         }
+    }
+
+    /** Kotlin's coroutines wait like this. */
+    public static void park(Object blocker, long nanoseconds) {
+        note(REAL_CLOCK);
+        LockSupport.parkNanos(blocker, nanoseconds);
+    }
+
+    public static void park(long nanoseconds) {
+        park(null, nanoseconds);
     }
 
     public static void sleep(long milliseconds) throws InterruptedException {

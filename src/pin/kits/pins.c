@@ -3,16 +3,20 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/select.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { SEED, START, PASSED, LISTED, TAKEN = 64, COUNT, LIST };
 /* The places of our notes, in bytes. */
-enum { DREW = 32, SHUFFLED, RAISED = 40 };
+enum { DREW = 32, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED = 40 };
 #define SECOND 1000000000LL
 /* A turn that sleeps more often and longer than this is a loop that never ends. */
 #define MOST_SLEEPS 2000
@@ -154,6 +158,30 @@ unsigned gnu_device(void) __asm__("_ZNSt13random_device9_M_getvalEv");
 unsigned gnu_device(void) { return fresh_bits(); }
 unsigned llvm_device(void) __asm__("_ZNSt3__113random_deviceclEv");
 unsigned llvm_device(void) { return fresh_bits(); }
+
+#define NOTES(place, is_so, type, name, parameters, ...) \
+    type name parameters {                               \
+        static type(*real) parameters;                   \
+        if (is_so) note(place);                          \
+        if (!real) real = REAL(name);                    \
+        return real(__VA_ARGS__);                        \
+    }
+NOTES(REAL_CLOCK, 1, int, pthread_create, (pthread_t *a, const pthread_attr_t *b, void *(*c)(void *), void *d), a, b, c, d)
+NOTES(REAL_CLOCK, 1, int, thrd_create, (void *a, void *b, void *c), a, b, c)
+NOTES(REAL_CLOCK, 1, pid_t, fork, (void), )
+NOTES(REAL_CLOCK, 1, int, kill, (pid_t a, int b), a, b)
+NOTES(REAL_CLOCK, a, unsigned, alarm, (unsigned a), a)
+NOTES(REAL_CLOCK, 1, int, setitimer, (int a, const void *b, void *c), a, b, c)
+NOTES(REAL_CLOCK, 1, int, timer_create, (clockid_t a, struct sigevent *b, timer_t *c), a, b, c)
+/* Our own kbhit waits for a millisecond. */
+NOTES(REAL_CLOCK, c > 1, int, poll, (struct pollfd *a, nfds_t b, int c), a, b, c)
+NOTES(REAL_CLOCK, e && (e->tv_sec || e->tv_usec), int, select, (int a, fd_set *b, fd_set *c, fd_set *d, struct timeval *e), a, b, c, d, e)
+NOTES(REAL_DATE, 1, struct tm *, localtime, (const time_t *a), a)
+NOTES(REAL_DATE, 1, struct tm *, localtime_r, (const time_t *a, struct tm *b), a, b)
+NOTES(REAL_DATE, 1, struct tm *, gmtime, (const time_t *a), a)
+NOTES(REAL_DATE, 1, struct tm *, gmtime_r, (const time_t *a, struct tm *b), a, b)
+NOTES(REAL_DATE, 1, char *, ctime, (const time_t *a), a)
+NOTES(REAL_DATE, 1, time_t, mktime, (struct tm *a), a)
 
 static int has_a_clock(void) {
     get_ready();

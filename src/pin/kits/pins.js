@@ -5,7 +5,7 @@ const fs = require("fs");
 
 const [SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST] = [0, 1, 2, 3, 64, 65, 66];
 // The places of our notes, in bytes.
-const [DREW, SHUFFLED, RAISED] = [32, 33, 40];
+const [DREW, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED] = [32, 33, 34, 35, 40];
 // A turn that sleeps more often and longer than this is a loop that never ends.
 const [MOST_SLEEPS, MOST_SLEPT] = [2000, 600_000];
 // A longer timer is a time limit, and no pause.
@@ -36,6 +36,16 @@ function note(place, text = "1") {
  */
 function wrap(owner, name, apply) {
   if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply });
+}
+
+/**
+ * Notes that any of these functions is called.
+ * @param {number} place
+ * @param {any} owner
+ * @param {string[]} names
+ */
+function watch(place, owner, ...names) {
+  for (const name of names) wrap(owner, name, (real, self, given) => (note(place), Reflect.apply(real, self, given)));
 }
 
 /** @param {unknown} error */
@@ -166,6 +176,8 @@ class Clock {
 /** @param {Clock} clock */
 function pinClock(clock) {
   const now = () => Number((clock.start + clock.look()) / 1_000_000n);
+  const calendar = /^get(UTC)?(FullYear|Year|Month|Date|Day|Hours|Minutes)$|^to\w*String$/;
+  watch(REAL_DATE, Date.prototype, ...Object.getOwnPropertyNames(Date.prototype).filter((name) => calendar.test(name)));
   Date.now = now;
   globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
     construct: (real, given, kind) => Reflect.construct(real, given.length ? given : [now()], kind),
@@ -189,11 +201,13 @@ function pinClock(clock) {
 
 /** @param {Clock} clock */
 function pinTimers(clock) {
-  const realTimeout = setTimeout;
+  const [realTimeout, realClear] = [setTimeout, clearTimeout];
   /** @type {{due: number, run: () => void, timer: NodeJS.Timeout}[]} */
   const pauses = [];
   // A timer that runs while a question is open is a time limit, and must leave time to answer.
   let askedAt = -1n;
+  /** @type {Set<import("events")>} */
+  const readers = new Set();
   const readline = require("readline");
   /** @type {any[]} */
   const interfaces = [readline.Interface.prototype, readline.promises?.Interface.prototype];
@@ -206,12 +220,29 @@ function pinTimers(clock) {
       return real.apply(this, given);
     }
     kind.question = Object.assign(question, real);
+    wrap(kind, "on", (on, reader, given) => (readers.add(reader), Reflect.apply(on, reader, given)));
   }
+  // Asking for process.stdin would change how the terminal is read.
+  /** @type {import("events") | undefined} */
+  let stdin;
+  wrap(require("stream").Readable.prototype, "on", (on, stream, given) => {
+    if (stream.fd === 0) stdin = stream;
+    return Reflect.apply(on, stream, given);
+  });
+  // A timer may also be a time limit while a line is listened for, or a child runs.
+  const awaitsMore = () => {
+    const hears = readers.size
+      ? [...readers].some((reader) => reader.listenerCount("line"))
+      : stdin?.listenerCount("data") || stdin?.listenerCount("readable");
+    return hears || process.getActiveResourcesInfo?.().includes("ProcessWrap");
+  };
+  const ours = new WeakSet();
   let time = 0;
   const wake = () => {
     const next = pauses.shift();
-    if (!next || askedAt === word(PASSED)) return;
-    clearTimeout(next.timer);
+    if (!next) return;
+    if (askedAt === word(PASSED) || !next.timer.hasRef() || awaitsMore()) return note(REAL_CLOCK);
+    realClear(next.timer);
     const goesOn = clock.sleep(Math.max(next.due - time, 0));
     time = Math.max(next.due, time);
     if (goesOn) next.run();
@@ -220,7 +251,7 @@ function pinTimers(clock) {
   /** @type {(callback: (...given: unknown[]) => void, delay?: number, ...given: unknown[]) => NodeJS.Timeout} */
   const pause = (callback, delay, ...given) => {
     const length = Math.max(Number(delay) || 1, 1);
-    if (length >= LONGEST_PAUSE || typeof callback !== "function") {
+    if (length >= LONGEST_PAUSE || typeof callback !== "function" || noted.has(REAL_CLOCK)) {
       return realTimeout(callback, delay, ...given);
     }
     const run = () => {
@@ -229,6 +260,7 @@ function pinTimers(clock) {
     };
     // A real timer that is due at once could overtake an earlier pause.
     const entry = { due: time + length, run, timer: realTimeout(run, Math.max(length, 1000)) };
+    ours.add(entry.timer);
     pauses.push(entry);
     pauses.sort((one, other) => one.due - other.due);
     setImmediate(wake);
@@ -240,6 +272,14 @@ function pinTimers(clock) {
   Object.assign(globalThis, { setTimeout: pause });
   Object.assign(require("timers"), { setTimeout: pause });
   Object.assign(require("timers/promises"), { setTimeout: promised });
+  for (const owner of [globalThis, require("timers")]) {
+    watch(REAL_CLOCK, owner, "setInterval");
+    wrap(owner, "clearTimeout", (real, _, [timer]) => (ours.has(timer) && note(REAL_CLOCK), real(timer)));
+  }
+  watch(REAL_CLOCK, Promise, "race", "any");
+  watch(REAL_CLOCK, globalThis.AbortSignal, "timeout");
+  watch(REAL_CLOCK, globalThis.AbortController?.prototype, "abort");
+  process.on("worker", () => note(REAL_CLOCK));
 }
 
 if (file >= 0) {

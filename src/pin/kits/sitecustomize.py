@@ -6,6 +6,8 @@ Python runs this before every program, so it imports no more than it must.
 from __future__ import annotations
 
 import _random
+import _signal  # type: ignore[import-not-found]
+import _thread
 import os
 import sys
 import time
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
 
 SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST = 0, 1, 2, 3, 64, 65, 66
 # The places of our notes, in bytes.
-DREW, SHUFFLED, RAISED = 32, 33, 40
+DREW, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED = 32, 33, 34, 35, 40
+# These wait by the real clock, in ways that we cannot see.
+EVENT_LOOPS = ("asyncio", "multiprocessing", "_curses", "_tkinter", "pygame")
 SECOND = 1_000_000_000
 # A turn that sleeps more often and longer than this is a loop that never ends.
 MOST_SLEEPS, MOST_SLEPT = 2000, 600 * SECOND
@@ -38,13 +42,14 @@ class RunFile:
 
     def watch(self, owner: object, name: str, place: int) -> None:
         """Notes that a function is called."""
-        real = getattr(owner, name)
+        real: Any = getattr(owner, name, None)
 
         def watched(*arguments: Any, **named: Any) -> Any:
             self.note(place)
             return real(*arguments, **named)
 
-        setattr(owner, name, watched)
+        if real:
+            setattr(owner, name, watched)
 
     def word(self, place: int) -> int:
         self.file.seek(8 * place)
@@ -69,10 +74,13 @@ class Clock:
 
     def __init__(self, run: RunFile) -> None:
         self.run, self.start, self.real_sleep = run, run.word(START), time.sleep
+        self.real_select = __import__("select").select
         self.uneven = _random.Random(self.start)
         self.passed = self.spent = self.asleep = self.reads = self.sleeps = self.slept = 0
 
     def time_ns(self) -> int:
+        if _thread._count() or not sys.modules.keys().isdisjoint(EVENT_LOOPS):
+            self.run.note(REAL_CLOCK)
         passed = self.run.word(PASSED)
         if passed != self.passed:
             self.passed, self.reads, self.sleeps, self.slept = passed, 0, 0, 0
@@ -100,6 +108,8 @@ class Clock:
     def sleep(self, seconds: float) -> None:
         if not isinstance(seconds, (int, float)) or not 0 <= seconds < 1e9:
             return self.real_sleep(seconds)
+        if has_a_child():
+            self.run.note(REAL_CLOCK)
         self.time_ns()
         self.sleeps += 1
         self.slept += round(seconds * SECOND)
@@ -107,17 +117,34 @@ class Clock:
         if self.sleeps > MOST_SLEEPS and self.slept > MOST_SLEPT:
             self.real_sleep(1e6)
 
+    def select(self, *arguments: Any) -> Any:
+        if any(arguments[3:]):
+            self.run.note(REAL_CLOCK)
+        return self.real_select(*arguments)
+
+    def date(self, seconds: float | None = None) -> float:
+        self.run.note(REAL_DATE)
+        return self.time() if seconds is None else seconds
+
     def localtime(self, seconds: float | None = None) -> struct_time:
-        return real_localtime(self.time() if seconds is None else seconds)
+        return real_localtime(self.date(seconds))
 
     def gmtime(self, seconds: float | None = None) -> struct_time:
-        return real_gmtime(self.time() if seconds is None else seconds)
+        return real_gmtime(self.date(seconds))
 
     def ctime(self, seconds: float | None = None) -> str:
         return time.asctime(self.localtime(seconds))
 
     def strftime(self, form: str, moment: struct_time | None = None) -> str:
         return real_strftime(form, moment or self.localtime())
+
+
+def has_a_child() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except (AttributeError, OSError):
+        return False
+    return True
 
 
 real_localtime, real_gmtime, real_strftime = time.localtime, time.gmtime, time.strftime
@@ -133,9 +160,13 @@ def pin_clock(run: RunFile) -> None:
         setattr(time, "perf_counter" + unit, getattr(clock, "monotonic" + unit))
 
     kinds = __import__("_datetime")
-    replace(kinds.date, "today", lambda kind: kind.fromtimestamp(clock.time()))
-    replace(kinds.datetime, "now", lambda kind, tz=None: kind.fromtimestamp(clock.time(), tz))
-    replace(kinds.datetime, "utcnow", lambda kind: kind.utcfromtimestamp(clock.time()))
+    replace(kinds.date, "today", lambda kind: kind.fromtimestamp(clock.date()))
+    replace(kinds.datetime, "now", lambda kind, tz=None: kind.fromtimestamp(clock.date(), tz))
+    replace(kinds.datetime, "utcnow", lambda kind: kind.utcfromtimestamp(clock.date()))
+    for name in ("alarm", "setitimer"):
+        run.watch(sys.modules.get("signal", _signal), name, REAL_CLOCK)
+    run.watch(os, "fork", REAL_CLOCK)
+    vars(sys.modules["select"])["select"] = clock.select
 
 
 def replace(kind: type, name: str, method: Callable[..., Any]) -> None:
@@ -234,7 +265,7 @@ def pin_draws(run: RunFile, random: Any) -> None:
         kind.sample = sample
 
 
-def pin() -> None:
+def pin(is_a_fork: bool = False) -> None:
     """Once for each run. A fork of a started interpreter calls this itself."""
     run = RunFile(os.environ["HOMEPLATE_PINS"])
     entropy, usual_hook = _random.Random(), sys.excepthook
@@ -251,11 +282,13 @@ def pin() -> None:
     vars(os)["urandom"], sys.excepthook = urandom, note_exception
     if run.word(START):
         pin_clock(run)
-    # A fork has it already, and so has a Python in which some package's .pth file imports it.
+    if is_a_fork:
+        return pin_dice(run, entropy, sys.modules["random"])
+    # Some package's .pth file may have imported it. The program gets what it would without that.
     if "random" in sys.modules:
-        pin_dice(run, entropy, sys.modules["random"])
-    else:
-        sys.meta_path.insert(0, RandomFinder(lambda random: pin_dice(run, entropy, random)))
+        pin_dice(run, entropy, sys.modules.pop("random"))
+        entropy.seed(run.word(SEED))
+    sys.meta_path.insert(0, RandomFinder(lambda random: pin_dice(run, entropy, random)))
 
 
 if "HOMEPLATE_PINS" in os.environ:

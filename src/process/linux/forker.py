@@ -85,14 +85,14 @@ def run(command: list[str]) -> int:
     main = sys.modules["__main__"] = type(sys)("__main__")
     vars(main).update(__annotations__={}, __builtins__=sys.modules["builtins"])
     if "HOMEPLATE_PINS" in os.environ:
-        sys.modules["sitecustomize"].pin()
+        sys.modules["sitecustomize"].pin(is_a_fork=True)
     return 1 if run_file(ctypes.c_void_p(source), os.fsencode(path), 1, None) else 0
 
 
 def serve() -> None:
     """Returns in each copy. A copy's parent leaves at once, so that the supervisor adopts it."""
     sys.path.remove("")
-    for name in ("random", "_datetime", "atexit"):
+    for name in ("random", "_datetime", "atexit", "select"):
         __import__(name)
     gc.freeze()
     while os.read(0, 1):
