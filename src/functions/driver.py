@@ -80,7 +80,7 @@ class Input(io.StringIO):
 
         self.asked = False
         self.settled.clear()
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=run, name="homeplate", daemon=True).start()
         self.settled.wait()
         return not self.asked
 

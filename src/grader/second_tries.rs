@@ -63,7 +63,7 @@ fn clocks(examiner: Examiner, runnable: &Runnable) -> (Pinning, Option<Pinning>)
     (runnable.pinning(), examiner.solution.map(Solution::pinning))
 }
 
-fn on_the_right_clock(examiner: Examiner, runnable: &mut Runnable) -> Result<Evidence> {
+pub fn on_the_right_clock(examiner: Examiner, runnable: &mut Runnable) -> Result<Evidence> {
     loop {
         let (before, evidence) = (clocks(examiner, runnable), examiner.examine(runnable));
         if clocks(examiner, runnable) == before {

@@ -93,10 +93,13 @@ pub fn may_hold_work(name: &str) -> bool {
 
 /// The files that a person should open before a hand-in without a program gets a zero.
 pub fn unread(files: &[File], assignment: &Assignment) -> Vec<String> {
-    let is_theirs = |file: &&File| {
-        (file.bytes > 0 || may_hold_work(&file.name)) && !is_provided(file, assignment)
+    // Code in any language has some of these signs, and so has a link.
+    let is_only_prose = |file: &File| {
+        matches!(&*extension(&file.name), "txt" | "md")
+            && !text_of(file).contains(['(', '{', '=', ';', '"', '/', '\0'])
     };
-    files.iter().filter(is_theirs).map(|file| file.name.clone()).collect()
+    let theirs = files.iter().filter(|file| !is_provided(file, assignment));
+    theirs.filter(|file| !is_only_prose(file)).map(|file| file.name.clone()).collect()
 }
 
 #[cfg(test)]

@@ -439,3 +439,19 @@ fn a_program_and_a_model_that_read_the_calendar_get_the_real_year() {
     .check("a.py -a task")
     .passes();
 }
+
+#[test]
+fn a_function_that_sleeps_keeps_the_pinned_clock() {
+    needs!("python3");
+    let task = "rule.one = {}\nfunction.one = { rule = 'one', times = 1, returns = '1' }";
+    let program = "import time\ndef one():\n    time.sleep(60)\n    return 1";
+    let checked = Desk::with(&[("task.toml", task), ("a.py", program)]).check("a.py -a task.toml");
+    assert_eq!(checked.passes().0["pinned"][1], "clock");
+}
+
+#[test]
+fn kotlins_coroutines_get_the_real_clock() {
+    needs!("kotlinc");
+    let waits = "kotlinx.coroutines.runBlocking { kotlinx.coroutines.delay(200) }\nprintln(1)";
+    assert_eq!(printed(&KOTLIN.desk(&[waits.to_owned()]), ""), ["1"]);
+}

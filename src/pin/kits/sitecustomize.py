@@ -79,7 +79,7 @@ class Clock:
         self.passed = self.spent = self.asleep = self.reads = self.sleeps = self.slept = 0
 
     def time_ns(self) -> int:
-        if _thread._count() or not sys.modules.keys().isdisjoint(EVENT_LOOPS):
+        if (_thread._count() and has_a_thread()) or not sys.modules.keys().isdisjoint(EVENT_LOOPS):
             self.run.note(REAL_CLOCK)
         passed = self.run.word(PASSED)
         if passed != self.passed:
@@ -137,6 +137,14 @@ class Clock:
 
     def strftime(self, form: str, moment: struct_time | None = None) -> str:
         return real_strftime(form, moment or self.localtime())
+
+
+def has_a_thread() -> bool:
+    """Apart from those in which the function driver makes its calls."""
+    if "threading" not in sys.modules:
+        return True
+    threads = sys.modules["threading"].enumerate()
+    return any(one.name not in ("MainThread", "homeplate") for one in threads)
 
 
 def has_a_child() -> bool:
