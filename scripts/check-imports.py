@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if files in src/ import each other in a circle, or if dialogue/ shares state."""
+"""Fails if files in src/ import each other in a circle or across engines, or a dialogue shares state."""
 
 import graphlib
 import re
@@ -31,7 +31,11 @@ def paths_in(tree: str) -> list[Module]:
     return [tuple(path.strip().split("::")) for path in tree.split(",")]
 
 
-FILES = {module_of(file): file for file in SOURCE.rglob("*.rs") if "tests" not in module_of(file)}
+FILES = {
+    module: file
+    for file in SOURCE.rglob("*.rs")
+    if "tests" not in (module := module_of(file)) or module[0] == "engines"
+}
 CODE = {module: code_of(file) for module, file in FILES.items()}
 
 
@@ -76,7 +80,14 @@ def main() -> int:
     problems = [
         f"{FILES[module]} holds `{found[1]}`, but a dialogue shares no state"
         for module in FILES
-        if module[:1] == ("dialogue",) and (found := SHARED_STATE.search(CODE[module]))
+        if "dialogue" in module[:-1] and (found := SHARED_STATE.search(CODE[module]))
+    ]
+    problems += [
+        f"{FILES[module]} imports {FILES[other]}, but engines know neither each other nor the judge"
+        for module in FILES
+        for other in imports(module)
+        if module[:1] == ("engines",) and len(module) > 1
+        if other[:1] == ("fairness",) or (other[:1] == ("engines",) and other[1:2] != module[1:2])
     ]
     try:
         graphlib.TopologicalSorter({module: imports(module) for module in FILES}).prepare()

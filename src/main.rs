@@ -2,34 +2,20 @@
 
 mod assignment;
 mod authoring;
+mod base;
 mod baseball;
 mod class;
 mod cli;
 mod console;
-mod dialogue;
-mod disk;
-mod error;
+mod engines;
 mod evidence;
-mod examiner;
 mod fairness;
-mod functions;
-mod gate;
 mod grader;
-mod idlers;
-mod language;
-mod moment;
-mod once_each;
-mod parallel;
 mod pin;
 mod process;
 mod reply;
 mod report;
 mod run;
-mod search;
-mod settings;
-mod short_form;
-mod solution;
-mod step;
 mod submission;
 mod verify;
 
@@ -43,8 +29,8 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).take(2).collect();
     match arguments.as_slice() {
         [role] if role == process::SUPERVISOR_ROLE => process::run_supervisor(),
-        [role, root] if role == disk::scratch::JANITOR_ROLE => {
-            disk::scratch::run_janitor(Path::new(root))
+        [role, root] if role == base::disk::scratch::JANITOR_ROLE => {
+            base::disk::scratch::run_janitor(Path::new(root))
         }
         _ => return cli::run(),
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::mistake::{Mistakes, Place, Source};
 use super::tree::{Node, Value};
-use crate::disk::encoding::{composed, decode, readable_name};
-use crate::error::{Context, Error, Result};
-use crate::language::text;
+use crate::base::disk::encoding::{composed, decode, readable_name};
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::text;
 
 /// The newest version of the assignment format that this release reads.
 const FORMAT: u32 = 1;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::check_tests::stays_within;
 use super::mistake::Mistakes;
 use super::tree::{Node, Value};
-use crate::disk::Fingerprint;
-use crate::disk::listing::{self, Bounds, File};
-use crate::error::{Context, Error, Result};
+use crate::base::disk::Fingerprint;
+use crate::base::disk::listing::{self, Bounds, File};
+use crate::base::error::{Context, Error, Result};
 
 pub const PROVIDED: &str = "provided";
 const BOUNDS: Bounds = Bounds { files: 5000, megabytes: 200, depth: 40 };

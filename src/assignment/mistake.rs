@@ -7,7 +7,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use indexmap::IndexSet;
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 const MOST_SHOWN: usize = 100;
 

@@ -30,9 +30,9 @@ use mistake::{Mistakes, Place};
 pub use pasted::{END_OF_INPUT, Pasted};
 pub use script::{Expr, Pattern, ScriptError, Template, Variables, render_text};
 
-use crate::disk::listing::File;
-use crate::error::{Context, Error, Result};
-use crate::language::Text;
+use crate::base::disk::listing::File;
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::Text;
 
 pub struct Assignment {
     spec: model::Spec,
@@ -95,7 +95,7 @@ impl Assignment {
             false => shape::check(&mut tree, &schemars::schema_for!(model::Spec), &mut mistakes),
         };
         let json = tree.to_json();
-        let mut hash = crate::disk::Fingerprint::default();
+        let mut hash = crate::base::disk::Fingerprint::default();
         let merged = json.to_string();
         // One more extension must not have a whole class graded again.
         let mut judged = json.clone();

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::chain::{LONGEST_CHAIN, longest_chain};
-use crate::language::Text;
+use crate::base::language::Text;
 
 const FUEL: u64 = 1_000_000;
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use crate::assignment::Assignment;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::run::names_in;
 
 pub fn conceal(written: &mut Map<String, Json>, assignment: &Assignment) -> Result<()> {

@@ -7,14 +7,14 @@ use serde_json::{Map, Value as Json};
 use super::conceal::{conceal, conceal_values, entries};
 use super::{test_of, tests_as_text};
 use crate::assignment::{Assignment, MAIN_FILE, PROVIDED};
-use crate::disk::encoding::readable_name;
-use crate::disk::scratch::Scratch;
-use crate::error::{Context, Error, Result};
-use crate::examiner::Examiner;
-use crate::functions::Right;
+use crate::base::disk::encoding::readable_name;
+use crate::base::disk::scratch::Scratch;
+use crate::base::error::{Context, Error, Result};
+use crate::engines::calls::Right;
+use crate::engines::tests::{Case, Sheet};
 use crate::grader::Grader;
-use crate::short_form::{Case, Sheet};
-use crate::solution::Solution;
+use crate::grader::examiner::Examiner;
+use crate::grader::solution::Solution;
 
 /// A file of tests is closed once it has this many bytes, to stay under the limit on a TOML file.
 const FULL_FILE: usize = 500_000;
@@ -169,7 +169,7 @@ fn as_an_expression(value: &Json) -> String {
 fn check_that_it_opens(files: &[(String, Vec<u8>)]) -> Result<()> {
     let scratch = Scratch::new()?;
     for (name, contents) in files {
-        crate::disk::write_atomically(&scratch.path().join(name), contents)?;
+        crate::base::disk::write_atomically(&scratch.path().join(name), contents)?;
     }
     let folder = scratch.path().to_string_lossy();
     Assignment::load(&folder, None).map(drop).map_err(|error| {

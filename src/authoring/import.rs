@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::tests_as_text;
 use crate::assignment::quoted;
-use crate::disk::encoding::decode;
-use crate::disk::listing::{self, Bounds};
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::decode;
+use crate::base::disk::listing::{self, Bounds};
+use crate::base::error::{Context, Error, Result};
 
 const BOUNDS: Bounds = Bounds { files: 5000, megabytes: 200, depth: 10 };
 

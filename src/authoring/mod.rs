@@ -9,7 +9,7 @@ pub use copy::{Reader, copy_for};
 pub use import::import;
 pub use record::record;
 
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
 
 /// `[[test]]` tables, with the files of each on lines of their own, as a person would write them.
 pub fn tests_as_text(tests: &[toml::Table]) -> Result<String> {
@@ -29,6 +29,6 @@ pub fn tests_as_text(tests: &[toml::Table]) -> Result<String> {
     text.parse::<toml::Table>().map(|_| text).doing("write the tests")
 }
 
-fn test_of(rule: &str, script: &crate::short_form::Script) -> toml::Table {
+fn test_of(rule: &str, script: &crate::engines::tests::Script) -> toml::Table {
     [("rule".to_owned(), rule.into())].into_iter().chain(script.as_a_test()).collect()
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::{test_of, tests_as_text};
 use crate::assignment::{Assignment, END_OF_INPUT};
+use crate::base::error::{Error, Result};
 use crate::console::{Commands, RunSpec, Series, Terminals, Typed};
-use crate::error::{Error, Result};
+use crate::engines::tests::{Finish, Script};
 use crate::grader::Grader;
 use crate::process::Ending;
 use crate::run::{CrashReader, End, Run, Unjudged};
-use crate::short_form::{Finish, Script};
 
 /// Shows the program's reply. If it waits, gives the next line, or `None` at the end of input.
 pub type Person<'a> = &'a mut dyn FnMut(&str, bool) -> Result<Option<String>>;

@@ -8,9 +8,9 @@ use std::sync::{Mutex, PoisonError};
 
 use zip::ZipArchive;
 
-use crate::disk::encoding::readable;
-use crate::disk::listing::{MEGABYTE, Refusal};
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::readable;
+use crate::base::disk::listing::{MEGABYTE, Refusal};
+use crate::base::error::{Context, Error, Result};
 use crate::report::LeftOut;
 use crate::submission::{BOUNDS, is_clutter, is_library};
 

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::content::{Content, Entry, Items};
 use super::sheet::blurred;
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
 use crate::report::HandIn;
 
 const ANONYMOUS: &str = "anon";

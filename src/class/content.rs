@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::archive::{Allowance, Archive, Member};
-use crate::disk::encoding::{decode, readable_name};
-use crate::disk::listing;
-use crate::disk::scratch::Scratch;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::{decode, readable_name};
+use crate::base::disk::listing;
+use crate::base::disk::scratch::Scratch;
+use crate::base::error::{Context, Error, Result};
 use crate::report::HandIn;
 use crate::submission::{BOUNDS, is_clutter, is_library};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use crate::assignment::{Assignment, stays_within};
-use crate::disk::Fingerprint;
+use crate::base::disk::Fingerprint;
 use crate::report::{Graded, harmless, one_line};
 use crate::submission::{self, Submission};
 

@@ -8,8 +8,8 @@ use clap::ValueEnum;
 use super::archive::{Allowance, Archive, is_an_archive, is_zip};
 use super::content::{Content, Entry, Items};
 use super::layouts::{Reading, Top};
-use crate::disk::encoding::readable_name;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::readable_name;
+use crate::base::error::{Context, Error, Result};
 use crate::report::{HandIn, Layout, LeftOut, one_line};
 use crate::submission::is_clutter;
 

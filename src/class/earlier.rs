@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::fairness::Status;
 use crate::report::{Graded, Lateness, Mark, Points, RESULT_FORMAT, Shard};
 

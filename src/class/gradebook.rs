@@ -7,7 +7,7 @@ use super::Roster;
 use super::matching::Placing;
 use super::roster::POINTS_POSSIBLE;
 use super::sheet::{Row, blurred, number};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::report::{Graded, Points, standing};
 
 /// Canvas's mark for a student who is excused.

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 
 use super::sheet::{self, as_text};
+use crate::base::language::Lang;
 use crate::fairness::Status;
-use crate::language::Lang;
 use crate::report::{ClassResults, Graded, Person, Points, one_line, standing};
 
 const FIXED: [&str; 7] = ["id", "name", "score", "max_score", "undecided_points", "late", "status"];

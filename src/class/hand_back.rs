@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
 use crate::report::{ClassResults, Layout, standing};
 
 /// `None` for other platforms. Those without a grade are left out.

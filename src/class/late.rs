@@ -6,8 +6,8 @@ use chrono::{DateTime, FixedOffset, TimeDelta};
 
 use super::directory::Directory;
 use crate::assignment::model::{Late, Penalty, due_time};
-use crate::error::{Error, Result};
-use crate::moment::Moment;
+use crate::base::error::{Error, Result};
+use crate::base::moment::Moment;
 use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points};
 
 const DAY: i64 = 24 * 3600;

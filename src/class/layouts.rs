@@ -9,8 +9,8 @@ use super::archive::Archive;
 use super::canvas;
 use super::content::{Content, Entry, Items};
 use super::roster::PARTICIPANT;
-use crate::disk::encoding::composed;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::composed;
+use crate::base::error::{Context, Error, Result};
 use crate::report::{HandIn, Layout, LeftOut, Person, one_line};
 
 const GRADESCOPE_METADATA: &str = "submission_metadata.yml";

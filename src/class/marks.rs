@@ -9,7 +9,7 @@ use super::directory::Directory;
 use super::earlier::Earlier;
 use super::roster::is_a_remark;
 use super::sheet::{Sheet, number, unguarded};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::fairness::Status;
 use crate::report::{ClassResults, Doubt, Given, Graded, HandIn, Mark, Points, harmless, one_line};
 
@@ -53,7 +53,7 @@ impl Marks {
             let mark = Mark {
                 rule: Some(unguarded(&row.get(rule))).filter(|rule| !rule.is_empty()),
                 points: number(&written).map(Points::of),
-                comment: harmless(&crate::disk::encoding::composed(
+                comment: harmless(&crate::base::disk::encoding::composed(
                     &unguarded(comment).replace("\r\n", "\n").replace('\r', "\n"),
                 )),
                 submission_hash: String::new(),

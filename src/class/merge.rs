@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::earlier::RESULTS_FILE;
-use crate::error::{Context, Error, Result};
+use crate::base::error::{Context, Error, Result};
 use crate::report::{ClassResults, RESULT_FORMAT, Shard};
 
 pub fn merge(folders: &[PathBuf]) -> Result<ClassResults> {

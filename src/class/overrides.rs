@@ -7,8 +7,8 @@ use std::path::Path;
 use super::Download;
 use super::directory::Directory;
 use crate::assignment::Assignment;
-use crate::disk::encoding::readable_name;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::readable_name;
+use crate::base::error::{Context, Error, Result};
 use crate::report::{LeftOut, one_line};
 use crate::submission::is_clutter;
 

@@ -7,8 +7,8 @@ use std::path::Path;
 use super::earlier::RESULTS_FILE;
 use super::settle::Settled;
 use super::{Earlier, Sheets, changes, copies, grades_csv, hand_back, store};
-use crate::disk::{self, Fingerprint};
-use crate::error::{Context, Result};
+use crate::base::disk::{self, Fingerprint};
+use crate::base::error::{Context, Result};
 use crate::report::{self, ClassResults, standing};
 
 const FEEDBACK: &str = "feedback";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::sheet::{Row, Sheet, blurred};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::report::{Person, one_line};
 
 /// How Moodle's worksheet writes a participant's number, which is no user id.

@@ -7,11 +7,11 @@ use super::store::Stored;
 use super::{Download, Overrides, Store, copies, unpack};
 use crate::assignment::Assignment;
 use crate::assignment::model::Kind;
-use crate::disk::Fingerprint;
-use crate::error::{Error, Result};
+use crate::base::disk::Fingerprint;
+use crate::base::error::{Error, Result};
+use crate::base::language::{text, tr};
+use crate::base::parallel;
 use crate::grader::{Grader, Request};
-use crate::language::{text, tr};
-use crate::parallel;
 use crate::report::{ClassResults, Graded, Points, RESULT_FORMAT, Report, Shard, one_line};
 use crate::submission::Submission;
 

@@ -9,7 +9,7 @@ use super::matching::{Matcher, Placing};
 use super::run::worth;
 use super::{Download, Earlier, Gradebook, Marks, Overrides, Roster, changes, copies, late, marks};
 use crate::assignment::Assignment;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::report::{ClassResults, Doubt, Graded, HandIn, Points};
 
 /// What the instructor gives beside the submissions.

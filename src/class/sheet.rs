@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::disk::encoding::{Decoded, Encoding, composed, decode};
-use crate::disk::listing::MEGABYTE;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::{Decoded, Encoding, composed, decode};
+use crate::base::disk::listing::MEGABYTE;
+use crate::base::error::{Context, Error, Result};
 
 const LARGEST: u64 = 50 * MEGABYTE;
 const MOST_TITLE_ROWS: usize = 30;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::disk::{self, Fingerprint};
-use crate::error::{Context, Error, Result};
+use crate::base::disk::{self, Fingerprint};
+use crate::base::error::{Context, Error, Result};
 use crate::report::Report;
 
 const STORE_FORMAT: u32 = 1;

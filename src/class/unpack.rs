@@ -7,9 +7,9 @@ use super::Download;
 use super::archive::{self, Allowance, is_an_archive};
 use super::content::Entry;
 use crate::assignment::Assignment;
-use crate::disk::listing::File;
-use crate::disk::scratch::Scratch;
-use crate::error::{Error, Result};
+use crate::base::disk::listing::File;
+use crate::base::disk::scratch::Scratch;
+use crate::base::error::{Error, Result};
 use crate::grader::{Grader, Request};
 use crate::submission::{self, Submission};
 

@@ -8,11 +8,12 @@ use clap::{Args, ValueEnum};
 use super::options::{AssignmentOption, DEFAULT_ASSIGNMENT, PlayOptions};
 use super::{Exit, output, watch};
 use crate::assignment::Assignment;
-use crate::error::{Context, Error, Result};
+use crate::base::disk;
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::{Lang, text, tr};
 use crate::grader::{Grader, Request};
-use crate::language::{Lang, text, tr};
+use crate::process;
 use crate::report::{self, Format, Report, View};
-use crate::{disk, process};
 
 /// More workers than this only wait for each other's process starts.
 const MOST_WORKERS: usize = 8;

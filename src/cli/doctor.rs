@@ -5,9 +5,9 @@ use clap::Args;
 use super::options::{AssignmentOption, PlayOptions, check_languages};
 use super::{Exit, output};
 use crate::assignment::Assignment;
-use crate::error::{Error, Result};
-use crate::language::{Lang, tr};
-use crate::parallel;
+use crate::base::error::{Error, Result};
+use crate::base::language::{Lang, tr};
+use crate::base::parallel;
 use crate::report::{pad, widest};
 use crate::submission::{Builder, Submission, Tools};
 

@@ -3,8 +3,8 @@
 use super::options::AssignmentOption;
 use super::{Exit, output};
 use crate::assignment::Assignment;
-use crate::error::Result;
-use crate::language::{Lang, tr};
+use crate::base::error::Result;
+use crate::base::language::{Lang, tr};
 use crate::submission::{Tools, libraries_for};
 
 pub fn run(option: &AssignmentOption, lang: Lang) -> Result<Exit> {

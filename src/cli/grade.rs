@@ -10,9 +10,9 @@ use super::options::{AssignmentOption, PlayOptions};
 use super::results_folder::ResultsFolder;
 use super::{Exit, output};
 use crate::assignment::Assignment;
+use crate::base::error::{Error, Result};
+use crate::base::language::Lang;
 use crate::class::{Download, Overrides, Run, Store};
-use crate::error::{Error, Result};
-use crate::language::Lang;
 use crate::report::{Graded, Layout, Shard, one_line};
 
 /// Grade a whole class

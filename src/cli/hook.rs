@@ -6,8 +6,8 @@ use std::process::Command;
 use super::new_files::NewFiles;
 use super::{Exit, output};
 use crate::assignment::Assignment;
-use crate::error::{Context, Error, Result};
-use crate::language::{Lang, text, tr};
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::{Lang, text, tr};
 
 /// `given` is the assignment as the user named it.
 pub fn install(

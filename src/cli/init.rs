@@ -12,8 +12,8 @@ use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Tool, Version};
 use crate::authoring::{Reader, copy_for};
-use crate::error::{Context, Error, Result};
-use crate::language::Lang;
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::Lang;
 use crate::report;
 
 /// The minor version in Ubuntu 22.04, which is Gradescope's usual system.
@@ -220,8 +220,7 @@ fn own_executable(can_be_built: bool) -> Result<Option<Vec<u8>>> {
 
 /// The minor version of the newest glibc whose symbols an executable names.
 fn newest_glibc(executable: &[u8]) -> Option<u32> {
-    let names = regex::bytes::Regex::new(r"\x00GLIBC_2\.([0-9]+)").ok()?;
-    names
+    lazy_regex::bytes_regex!(r"\x00GLIBC_2\.([0-9]+)")
         .captures_iter(executable)
         .filter_map(|groups| str::from_utf8(&groups[1]).ok()?.parse().ok())
         .max()

@@ -2,8 +2,8 @@
 
 use super::{Exit, output};
 use crate::assignment::{Assignment, built_in_names};
-use crate::error::Result;
-use crate::language::Lang;
+use crate::base::error::Result;
+use crate::base::language::Lang;
 use crate::report::pad;
 
 pub fn run(lang: Lang) -> Result<Exit> {

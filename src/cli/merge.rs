@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::Exit;
 use super::results_folder::ResultsFolder;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Join the results of `grade --shard` into those of the whole class
 #[derive(Args)]

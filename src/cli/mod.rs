@@ -27,8 +27,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::{Exit, complain};
 use crate::assignment::Assignment;
-use crate::error::Result;
-use crate::language::Lang;
+use crate::base::error::Result;
+use crate::base::language::Lang;
 
 /// Grades interactive console homework, rule by rule.
 #[derive(Parser)]
@@ -83,7 +83,7 @@ pub fn run() -> ExitCode {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(cli.command, lang)));
     let exit = outcome
         .map_or(Exit::Machine, |outcome| outcome.unwrap_or_else(|error| complain(&error, lang)));
-    crate::disk::scratch::finish();
+    crate::base::disk::scratch::finish();
     ExitCode::from(exit as u8)
 }
 

@@ -9,9 +9,9 @@ use indicatif::ProgressBar;
 use super::options::PlayOptions;
 use super::{Exit, output};
 use crate::assignment::Assignment;
-use crate::error::Result;
-use crate::language::Lang;
-use crate::parallel;
+use crate::base::error::Result;
+use crate::base::language::Lang;
+use crate::base::parallel;
 use crate::verify::{Fate, Mutants};
 
 /// Many changes make endless loops, and each would take the whole of the usual limit.

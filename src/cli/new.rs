@@ -9,8 +9,8 @@ use super::new_files::NewFiles;
 use super::{Exit, output, schema};
 use crate::assignment::{Assignment, LARGEST_FILE, MAIN_FILE, built_in_files, built_in_names};
 use crate::authoring::import;
-use crate::disk::encoding::readable_name;
-use crate::error::{Error, Result};
+use crate::base::disk::encoding::readable_name;
+use crate::base::error::{Error, Result};
 use crate::report::one_line;
 
 const SCHEMA_FILE: &str = "assignment.schema.json";

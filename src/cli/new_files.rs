@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::output;
-use crate::disk;
-use crate::error::{Context, Error, Result};
+use crate::base::disk;
+use crate::base::error::{Context, Error, Result};
 
 #[derive(Default)]
 pub struct NewFiles(Vec<(String, Vec<u8>, bool)>);

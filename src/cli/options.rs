@@ -6,11 +6,11 @@ use clap::Args;
 
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, EXECUTABLE};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::language::Lang;
 use crate::grader::Grader;
-use crate::language::Lang;
 use crate::process::{self, Waiting};
-use crate::settings::Settings;
+use crate::run::settings::Settings;
 
 pub const DEFAULT_ASSIGNMENT: &str = "baseball";
 const DEFAULT_SEED: u64 = 1;

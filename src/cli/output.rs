@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::error::{Context, Error, Result};
-use crate::language::Lang;
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::Lang;
 use crate::report::harmless;
 
 /// Colour reaches a terminal only, and not even there under `NO_COLOR`.

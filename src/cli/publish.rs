@@ -9,8 +9,8 @@ use super::options::PlayOptions;
 use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::authoring::{Reader, copy_for};
-use crate::error::{Error, Result};
-use crate::language::Lang;
+use crate::base::error::{Error, Result};
+use crate::base::language::Lang;
 
 /// Write the students' copy of an assignment: no hidden tests, no model, no solutions
 #[derive(Args)]

@@ -9,10 +9,10 @@ use super::options::PlayOptions;
 use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::authoring::record;
+use crate::base::disk::encoding::readable;
+use crate::base::error::{Context, Result};
+use crate::base::language::Lang;
 use crate::console::RunSpec;
-use crate::disk::encoding::readable;
-use crate::error::{Context, Result};
-use crate::language::Lang;
 
 /// Play a solution, and print what happened as a [[test]]
 #[derive(Args)]

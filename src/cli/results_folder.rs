@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, output};
+use crate::base::error::{Error, Result};
 use crate::class::{self, Earlier, Gradebook, Marks, Roster, Sheets};
-use crate::error::{Error, Result};
 use crate::report::{self, ClassResults, one_line};
 
 #[derive(Args)]

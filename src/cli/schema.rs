@@ -5,7 +5,7 @@ use schemars::schema_for;
 
 use super::{Exit, output};
 use crate::assignment::model::Spec;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::report::{ClassResults, Report};
 use crate::verify::Proof;
 

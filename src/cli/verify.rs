@@ -5,15 +5,15 @@ use clap::Args;
 use super::options::PlayOptions;
 use super::{Exit, output};
 use crate::assignment::Assignment;
-use crate::error::{Error, Result};
-use crate::examiner::Examiner;
+use crate::base::error::{Error, Result};
+use crate::base::language::Lang;
+use crate::base::parallel;
+use crate::engines::tests::Sheet;
 use crate::fairness::Status;
-use crate::gate;
-use crate::idlers::Idler;
-use crate::language::Lang;
-use crate::parallel;
+use crate::grader::examiner::Examiner;
+use crate::grader::gate;
+use crate::grader::idlers::Idler;
 use crate::report::{matrix, one_line};
-use crate::short_form::Sheet;
 use crate::verify::{self, Case, Checked, Problem};
 
 /// Prove that an assignment passes its solutions and catches its known mistakes
@@ -176,7 +176,9 @@ fn about_the_frame(sheet: &Sheet) -> String {
     rules.dedup();
     rules.retain(|id| !sheet.answering.contains(id));
     let warning = |id: &&str| {
-        format!("warning: `{id}` wants only such lines, so it pays for any difference in them\n")
+        format!(
+            "warning: `{id}` wants only such lines, so it pays for any text around right answers; a test with another answer would spare it\n"
+        )
     };
     let warnings: String = rules.iter().map(warning).collect();
     format!(

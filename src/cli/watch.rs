@@ -7,8 +7,8 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use super::{Exit, complain, output};
-use crate::error::Result;
-use crate::language::{Lang, tr};
+use crate::base::error::Result;
+use crate::base::language::{Lang, tr};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::assignment::model::ListedDraws;
 use crate::assignment::{Fill, ScriptError, Variables};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::pin::{Draws, Observed, Pinning};
 use crate::process::{Completeness, Ending};
 use crate::reply::Screen;
@@ -101,6 +101,7 @@ pub trait Console: Send {
         false
     }
     /// What the kit has seen of the latest run.
+
     fn observed(&self) -> Observed {
         Observed::default()
     }

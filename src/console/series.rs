@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
-use crate::error::Result;
+use crate::base::dice::Dice;
+use crate::base::error::Result;
 use crate::pin::{Draws, Observed};
-use crate::step::Dice;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
-use crate::disk::encoding::readable;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::encoding::readable;
+use crate::base::error::{Context, Error, Result};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
 use crate::process::{Completeness, Ending, Limits, Patience, Program, Waiting};
 use crate::reply::Screen;
@@ -48,7 +48,7 @@ impl Launcher for Terminals<'_> {
     }
 
     fn pinning(&self) -> Pinning {
-        self.runnable.pinning
+        self.runnable.pinning()
     }
 
     fn sleeps(&self) -> bool {
@@ -141,7 +141,16 @@ impl Console for Terminal<'_> {
         // A flood is cut wherever the limit falls, which may be within a letter.
         screen.garbled &= !matches!(heard.ending, Some(Ending::Exceeded(_)));
         if screen.text.contains(std::path::MAIN_SEPARATOR) {
-            screen = screen.without(&self.workspace.copy().join("").to_string_lossy());
+            screen = screen.replacing(&self.workspace.copy().join("").to_string_lossy(), "");
+            // A usage line names the program as the student would have started it.
+            let Runnable { command, entry, .. } = self.all.runnable;
+            if let Some((built, name)) = command
+                .first()
+                .filter(|it| Path::new(it).is_absolute() && command.len() == 1)
+                .zip(entry.as_ref().and_then(|it| Path::new(it).file_stem()))
+            {
+                screen = screen.replacing(built, &format!("./{}", name.to_string_lossy()));
+            }
         }
         Ok(Reply { screen, ending: heard.ending })
     }

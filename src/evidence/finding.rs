@@ -1,12 +1,12 @@
 //! What was found wrong or doubtful, and how it came about.
 
 use crate::assignment::Variables;
+use crate::base::language::Text;
 use crate::console::{RunSpec, Typed};
-use crate::language::Text;
+use crate::evidence::step::{Attempt, MoveId, Step};
 use crate::pin::Observed;
 use crate::process::Ending;
 use crate::reply::{Fault, Mismatch};
-use crate::step::{Attempt, MoveId, Step};
 use crate::submission::Unrunnable;
 
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ pub struct Finding {
     pub blocks: bool,
     /// A rule that this one follows fails on the same input.
     pub excused_by: Option<String>,
-    /// Its answers are right, and only lines around them are missing or extra.
+    /// Its answers are right, and only the text around them or its end is not.
     pub is_in_the_frame: bool,
     pub origin: Origin,
 }
@@ -88,7 +88,8 @@ impl Finding {
     /// What it has in common with other rules' findings that show the same mistake.
     pub fn mistake(&self) -> Option<Mistake> {
         match self.fault() {
-            _ if self.is_in_the_frame => Some(Mistake::Frame),
+            Some(Fault::Differs(_)) if self.is_in_the_frame => Some(Mistake::Frame),
+            _ if self.is_in_the_frame => Some(Mistake::End),
             Some(Fault::Stopped { crash, .. }) if !self.is_a_refusals_doing() => {
                 let (file, line) = crash.place.clone()?;
                 Some(Mistake::Crash(file, line, crash.kinds.first().cloned()))
@@ -189,6 +190,7 @@ impl Finding {
 #[derive(PartialEq)]
 pub enum Mistake {
     Frame,
+    End,
     /// The file and line, and the exception.
     Crash(String, u32, Option<String>),
 }

@@ -3,6 +3,7 @@
 
 mod finding;
 mod note;
+pub mod step;
 mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};

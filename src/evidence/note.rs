@@ -1,6 +1,6 @@
 //! Remarks that change no verdict.
 
-use crate::language::Text;
+use crate::base::language::Text;
 use crate::submission::PassedOver;
 
 #[derive(Clone, Debug, PartialEq)]

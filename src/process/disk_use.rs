@@ -1,8 +1,8 @@
 //! Measures what a program has written to its scratch folder.
 
 use super::{Launch, Limit};
-use crate::disk::listing::MEGABYTE;
-use crate::disk::scratch::entries_within;
+use crate::base::disk::listing::MEGABYTE;
+use crate::base::disk::scratch::entries_within;
 
 /// Each entry takes at least a block, which also bounds how many there can be.
 const BLOCK: u64 = 4096;

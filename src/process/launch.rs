@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::disk::listing::MEGABYTE;
+use crate::base::disk::listing::MEGABYTE;
 
 /// The argument that makes this executable the process that starts and watches programs.
 pub const SUPERVISOR_ROLE: &str = "__supervisor";

@@ -17,7 +17,7 @@ use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 pub use super::supervisor::run as run_supervisor;
 use super::supervisor::{News, Order};
 use super::{Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
-use crate::disk::scratch;
+use crate::base::disk::scratch;
 
 /// A terminal ends input for one read only, where a pipe ends it for good.
 const ENDS_OF_INPUT: [u8; 32] = [HAND_OVER; 32];

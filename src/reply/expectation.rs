@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::reading::{Familiar, Occurrence, Reading, as_seen};
 use crate::assignment::model::{Message, Outcome, Spec, Wanted};
 use crate::assignment::{ScriptError, Variables};
-use crate::language::{Text, text};
+use crate::base::language::{Text, text};
 
 /// A message that must come, with the values that it must have.
 pub struct Expectation<'a> {

@@ -1,7 +1,7 @@
 //! The ways in which a reply can be wrong. They are data; report/ puts them into words.
 
 use super::reading::shape;
-use crate::language::Text;
+use crate::base::language::Text;
 use crate::process::Ending;
 
 #[derive(Clone, Debug, PartialEq)]

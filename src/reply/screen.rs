@@ -2,7 +2,7 @@
 
 use vte::{Params, Parser, Perform};
 
-use crate::disk::encoding::{composed, decode};
+use crate::base::disk::encoding::{composed, decode};
 
 /// Keeps a cursor movement from making a line of any length.
 const WIDEST_JUMP: usize = 200;
@@ -34,9 +34,9 @@ impl Screen {
         Self { text: terminal.done, cleared_at: terminal.cleared_at, garbled }
     }
 
-    pub fn without(mut self, unwanted: &str) -> Self {
-        let visible = self.text.split_off(self.cleared_at).replace(unwanted, "");
-        self.text = self.text.replace(unwanted, "");
+    pub fn replacing(mut self, old: &str, new: &str) -> Self {
+        let visible = self.text.split_off(self.cleared_at).replace(old, new);
+        self.text = self.text.replace(old, new);
         self.cleared_at = self.text.len();
         self.text += &visible;
         self

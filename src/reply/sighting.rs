@@ -10,7 +10,7 @@ use super::fault::Fault;
 use super::reading::{Occurrence, Reading, shape};
 use crate::assignment::model::Spec;
 use crate::assignment::{ScriptError, Variables, render_text};
-use crate::language::Text;
+use crate::base::language::Text;
 
 pub enum Sighting {
     Met,

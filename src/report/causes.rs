@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::detail::{self, Block};
 use super::model::{Points, Report, RuleResult};
 use crate::assignment::model::Kind;
+use crate::base::language::{Lang, tr};
 use crate::fairness::Status;
-use crate::language::{Lang, tr};
 use crate::reply::shape;
 
 /// More than this is more than a beginner can start on.

@@ -10,9 +10,9 @@ use super::class_model::{ClassResults, Graded};
 use super::html::{self, STYLE};
 use super::model::RuleResult;
 use super::{attention, class_overview, detail, standing};
-use crate::disk;
-use crate::error::Result;
-use crate::language::Lang;
+use crate::base::disk;
+use crate::base::error::Result;
+use crate::base::language::Lang;
 
 /// Where the template leaves room for the students.
 const DATA: &str = "<!-- data -->";

@@ -7,11 +7,11 @@ use super::text::{clip, excerpt, one_line};
 use super::wording;
 use crate::assignment::Assignment;
 use crate::assignment::model::{Kind, Version};
+use crate::base::language::Lang;
 use crate::console::Typed;
 use crate::evidence::{self, Evidence, Finding};
 use crate::fairness::{RuleVerdict, Status};
-use crate::language::Lang;
-use crate::settings::Settings;
+use crate::run::settings::Settings;
 
 const MISTAKES_PER_RULE: usize = 2;
 const OTHER_INPUTS: usize = 6;
@@ -20,6 +20,7 @@ const LINES_PER_REPLY: usize = 14;
 const LINES_PER_REPLY_IN_FULL: usize = 400;
 
 /// What was checked, and how.
+#[derive(Clone)]
 pub struct Subject<'a> {
     pub settings: &'a Settings,
     pub lang: Lang,

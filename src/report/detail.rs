@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::model::{Failure, Given, LinePair, Report, RuleResult};
 use super::text::{clip, pad, widest};
 use crate::assignment::model::Kind;
+use crate::base::language::{Lang, tr};
 use crate::fairness::Status;
-use crate::language::{Lang, tr};
 use crate::pin::{Draws, Pinned};
 use crate::process::Waiting;
 
@@ -259,7 +259,9 @@ pub fn score_line(report: &Report) -> String {
         report
             .rules
             .iter()
-            .filter(|rule| rule.required && !rule.by_hand && rule.status == status)
+            .filter(|rule| {
+                rule.required && !rule.by_hand && rule.status == status && rule.follows.is_none()
+            })
             .count()
     };
     let (failed, blocked, unclear) =

@@ -8,9 +8,9 @@ use super::causes::{self, Cause};
 use super::detail;
 use super::model::{Report, RuleResult};
 use crate::assignment::model::Kind;
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
+use crate::base::language::Lang;
 use crate::fairness::Status;
-use crate::language::Lang;
 
 pub const STYLE: &str = include_str!("pages/style.css");
 

@@ -4,7 +4,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::detail;
 use super::model::Report;
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
 use crate::fairness::Status;
 
 pub fn render(report: &Report) -> Result<String> {

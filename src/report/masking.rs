@@ -1,7 +1,7 @@
 //! The result as a student may see it: without the details of hidden rules, wherever they stand.
 
 use super::model::{Failure, Report};
-use crate::language::{Lang, tr};
+use crate::base::language::{Lang, tr};
 
 const MASK: &str = "…";
 

@@ -36,7 +36,7 @@ pub use terminal::View;
 pub use text::{harmless, one_line, pad, widest};
 pub use wording::why_unrunnable;
 
-use crate::error::{Context, Result};
+use crate::base::error::{Context, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::assignment::model::Kind;
+use crate::base::language::Lang;
 use crate::fairness::Status;
-use crate::language::Lang;
 use crate::pin::{Draws, Pinned};
 use crate::process::Waiting;
 

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{Points, Report};
 use crate::assignment::model::Kind;
-use crate::disk::{self, Fingerprint};
+use crate::base::disk::{self, Fingerprint};
+use crate::base::language::tr;
 use crate::fairness::Status;
-use crate::language::tr;
 
 const FORMAT: u32 = 1;
 const MOST_NAMED: usize = 6;

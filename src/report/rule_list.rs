@@ -5,7 +5,7 @@ use super::terminal::{BOLD, DIM, TYPED};
 use super::text::{pad, widest};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Kind, Rule};
-use crate::language::{Lang, tr};
+use crate::base::language::{Lang, tr};
 
 pub fn rule_list(assignment: &Assignment, lang: Lang) -> String {
     let rules: Vec<(&String, &Rule)> =

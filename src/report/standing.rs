@@ -5,8 +5,8 @@ use super::masking::for_student;
 use super::terminal::{self, View};
 use super::text::one_line;
 use super::{causes, detail, html};
-use crate::error::Result;
-use crate::language::{Lang, tr};
+use crate::base::error::Result;
+use crate::base::language::{Lang, tr};
 
 /// Ends every text that we put into a gradebook, so that it is told from the instructor's own.
 pub const SIGNATURE: &str = "(homeplate)";

@@ -3,6 +3,7 @@
 
 mod end;
 mod question;
+pub mod settings;
 mod side_question;
 mod target;
 mod typing;

@@ -3,10 +3,10 @@
 use super::end::CrashReader;
 use super::typing::Run;
 use crate::assignment::Assignment;
+use crate::base::error::Result;
 use crate::console::{Launcher, Series};
-use crate::error::Result;
 use crate::process::Waiting;
-use crate::settings::Settings;
+use crate::run::settings::Settings;
 use crate::submission::Sources;
 
 /// Even a coin comes up the same this often only once in a thousand.

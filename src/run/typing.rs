@@ -4,12 +4,12 @@ use super::end::{CrashReader, End};
 use super::question::{Answer, Question};
 use super::side_question;
 use crate::assignment::{Assignment, Variables};
+use crate::base::error::Result;
 use crate::console::{Console, Reply, RunSpec, Typed, Wait};
-use crate::error::Result;
 use crate::evidence::Exchange;
+use crate::evidence::step::MoveId;
 use crate::process::{Completeness, Ending};
 use crate::reply::Screen;
-use crate::step::MoveId;
 
 const MOST_QUESTIONS_IN_A_TURN: usize = 12;
 /// Stands among the answered questions for one that no aside names.

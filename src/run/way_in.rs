@@ -9,8 +9,8 @@ use indexmap::IndexSet;
 
 use super::question::{Answer, Question};
 use crate::assignment::Assignment;
+use crate::base::error::Result;
 use crate::console::Typed;
-use crate::error::Result;
 use crate::evidence::Exchange;
 use crate::reply::{Choice, words_of};
 

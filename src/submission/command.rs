@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::runnable::COPY;
 use super::{Builder, Runnable};
 use crate::assignment::model::COMMAND;
-use crate::error::{Error, Result};
-use crate::language::text;
+use crate::base::error::{Error, Result};
+use crate::base::language::text;
 
 pub fn given_command(builder: &Builder, command: &[String]) -> Result<Runnable> {
     let (name, arguments) =

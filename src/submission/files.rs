@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::{entry, misnamed, provided};
 use crate::assignment::Assignment;
-use crate::disk::Fingerprint;
-use crate::disk::encoding::{composed, readable_name};
-use crate::disk::listing::{self, Bounds, File, Listing, Refusal};
-use crate::error::{Context, Error, Result};
-use crate::language::text;
+use crate::base::disk::Fingerprint;
+use crate::base::disk::encoding::{composed, readable_name};
+use crate::base::disk::listing::{self, Bounds, File, Listing, Refusal};
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::text;
 
 pub const BOUNDS: Bounds = Bounds { files: 5000, megabytes: 200, depth: 40 };
 
@@ -100,7 +100,10 @@ impl Submission {
         let root = dunce::canonicalize(path).reading_given(path)?;
         let refused = |refusal: Refusal| {
             let (path, why) = (path.display(), refusal.text());
-            let (en, ko) = (why.get(crate::language::Lang::En), why.get(crate::language::Lang::Ko));
+            let (en, ko) = (
+                why.get(crate::base::language::Lang::En),
+                why.get(crate::base::language::Lang::Ko),
+            );
             Error::Usage(text!(
                 "{path} cannot be graded: {en}",
                 "{path} 제출물은 채점할 수 없습니다: {ko}"

@@ -6,10 +6,10 @@ use super::entry::Candidate;
 use super::tools::HeldBack;
 use super::{Builder, Submission, Unrunnable, Workspace};
 use crate::assignment::model::Toolchain;
-use crate::disk::listing::File;
-use crate::disk::scratch::Scratch;
-use crate::error::{Context, Error, Result};
-use crate::language::text;
+use crate::base::disk::listing::File;
+use crate::base::disk::scratch::Scratch;
+use crate::base::error::{Context, Error, Result};
+use crate::base::language::text;
 use crate::process::{Ending, Program};
 use crate::reply::Screen;
 

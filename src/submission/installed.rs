@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::tool_folders::{folders_for, prefix_of, safe_parts};
 use crate::assignment::model::{Tool, Version};
-use crate::disk::encoding::readable;
-use crate::disk::{self, Fingerprint};
+use crate::base::disk::encoding::readable;
+use crate::base::disk::{self, Fingerprint};
 
 /// A version manager may be switched at any time, so an answer is trusted for this long only.
 const REMEMBERED_FOR: Duration = Duration::from_secs(600);

@@ -2,9 +2,10 @@
 
 use super::entry::{candidates, interpreter_line};
 use super::names::{extension, file_name, stem, text_of};
+use super::provided::is_provided;
 use crate::assignment::Assignment;
 use crate::assignment::model::{EXECUTABLE, Toolchain};
-use crate::disk::listing::File;
+use crate::base::disk::listing::File;
 
 /// Code in other languages, archives, documents and pictures.
 const MAY_HOLD_WORK: &str = "swift ipynb rb cs php dart ts scala lua kts jar class exe pyc lnk url webloc \
@@ -91,15 +92,14 @@ pub fn may_hold_work(name: &str) -> bool {
 }
 
 /// The files that a person should open before a hand-in without a program gets a zero.
-pub fn unreadable_work(files: &[File]) -> Vec<String> {
-    let has_a_link = |file: &File| {
-        extension(&file.name) == "txt" && !is_a_readme(file) && text_of(file).contains("://")
+pub fn unread(files: &[File], assignment: &Assignment) -> Vec<String> {
+    // Code in any language has some of these signs, and so has a link.
+    let is_only_prose = |file: &File| {
+        matches!(&*extension(&file.name), "txt" | "md")
+            && !text_of(file).contains(['(', '{', '=', ';', '"', '/', '\0'])
     };
-    files
-        .iter()
-        .filter(|file| may_hold_work(&file.name) || has_a_link(file))
-        .map(|file| file.name.clone())
-        .collect()
+    let theirs = files.iter().filter(|file| !is_provided(file, assignment));
+    theirs.filter(|file| !is_only_prose(file)).map(|file| file.name.clone()).collect()
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::disk::encoding::decode;
-use crate::disk::listing::{File, MEGABYTE};
+use crate::base::disk::encoding::decode;
+use crate::base::disk::listing::{File, MEGABYTE};
 
 pub fn extension(name: &str) -> String {
     name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use super::installed::{Found, Installed};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Tool, Version};
-use crate::disk::Fingerprint;
-use crate::error::{Error, Result};
-use crate::language::text;
-use crate::once_each::OnceEach;
+use crate::base::disk::Fingerprint;
+use crate::base::error::{Error, Result};
+use crate::base::language::text;
+use crate::base::once_each::OnceEach;
 
 /// What a language goes without, because it does not work on this machine otherwise.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::disk::listing::File;
-use crate::disk::scratch::{Scratch, remove_tree};
-use crate::disk::{self};
-use crate::error::{Context, Result};
+use crate::base::disk::listing::File;
+use crate::base::disk::scratch::{Scratch, remove_tree};
+use crate::base::disk::{self};
+use crate::base::error::{Context, Result};
 
 /// Copies are dated long ago, so that any write shows however coarse the file system's clock is.
 const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);

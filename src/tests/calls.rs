@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::support::{Checked, SETTINGS, from_text, judged};
-use crate::functions::{Call, Record, call_all, results_of_the_model};
+use crate::engines::calls::{Call, Record, call_all, results_of_the_model};
 
 const TASK: &str = "model = 'assignment.toml'\nrule.works = {}\n\
                     function.f = { rule = 'works', parameters = ['items'], calls = [[2, 1]] }\n";

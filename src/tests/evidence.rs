@@ -9,7 +9,7 @@ use super::scripted::Scripted;
 use super::support::{answers, check, check_with};
 use crate::assignment::Assignment;
 use crate::fairness::Status;
-use crate::idlers::Idler;
+use crate::grader::idlers::Idler;
 use crate::process::Ending;
 
 #[test]

@@ -65,6 +65,34 @@ fn any_other_line_around_right_answers_costs_once() {
 }
 
 #[test]
+fn other_words_around_right_answers_cost_once_and_so_does_one_wrong_end() {
+    assert_eq!(plain(&["Degrees? ", "Today: WORD"]).fails_only(&ALL).score(), 2.0);
+    assert_eq!(plain(&["Degrees? ", "Today: hot"]).score(), 0.0);
+    assert_eq!(plain(&["Degrees? ", "Not cold but WORD"]).score(), 0.0);
+    let for_ever = |io: &mut Io| loop {
+        program(&["Degrees? ", "It is WORD"])(io)?;
+    };
+    assert_eq!(check(&task("", PLAIN), for_ever).fails_only(&ALL).score(), 2.0);
+}
+
+#[test]
+fn a_message_in_own_words_may_hold_numbers_but_an_ordinary_answer_is_no_message() {
+    let task = "compare = 'numbers'\nrule = { halves = {}, refuses = {} }\ntest = [\
+        { rule = 'halves', dialogue = \"«8»\\n4\" }, { rule = 'refuses', dialogue = \"«-6»\\nToo small\" }]";
+    let halver = |least: i32| {
+        check(
+            task,
+            super::support::answers(move |line| match line.parse::<i32>().unwrap() {
+                number if number < least => "Give me 1 to 99".into(),
+                number => format!("Half is {}", number / 2),
+            }),
+        )
+    };
+    halver(1).passes();
+    halver(-99).fails_only(&["refuses"]);
+}
+
+#[test]
 fn a_rule_that_wants_no_answer_pays_for_the_frame() {
     let task = task("", &format!("Weather\n{PLAIN}"))
         .replace("[rule.hot]", "[rule.hot]\npoints = 5")

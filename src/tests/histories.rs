@@ -1,4 +1,5 @@
-//! Planted mistakes of the form "this input is ignored only after that history", in all three games.
+//! Planted mistakes of the form "this input is ignored, or crashes, only after that history", in
+//! all three games.
 
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use super::scripted::{Flow, Io, Scripted};
 use super::support::check_with;
 use crate::assignment::Assignment;
 use crate::fairness::Status;
+use crate::process::Ending;
 
 type Kinds = &'static [&'static str];
 
@@ -18,7 +20,7 @@ struct Trap {
     history: Vec<&'static str>,
     /// `None` is any.
     round: Option<usize>,
-    ignored: &'static str,
+    victim: &'static str,
 }
 
 struct Game<'a> {
@@ -35,24 +37,29 @@ impl Game<'_> {
         kind_of: impl Fn(&str) -> &'static str,
     ) -> Flow<(&'static str, String)> {
         loop {
-            let (line, Trap { history, round, ignored }) = (self.io.ask(prompt)?, self.trap);
+            let (line, Trap { history, round, victim }) = (self.io.ask(prompt)?, self.trap);
             let kind = kind_of(&line);
             let is_due = self.played.ends_with(history) && round.is_none_or(|it| it == self.round);
             self.played.push(kind);
-            if kind != *ignored || !is_due {
+            if kind != *victim || !is_due {
                 return Ok((kind, line));
+            }
+            if !["zero", "no", "quit"].contains(&kind) {
+                return Err(Ending::Signalled(11));
             }
             self.io.say("Hm");
         }
     }
 
     fn guess(&mut self, prompt: &str, secret: &str) -> Flow<(&'static str, (usize, usize))> {
+        let shows_the_secret = prompt.is_ascii();
         let (kind, guess) = self.ask(prompt, |guess| match guess {
             "" => "empty",
             "0" => "zero",
             _ if guess == secret => "win",
             _ if guess.contains('.') => "decimal",
             _ if guess.contains(char::is_alphabetic) => "letters",
+            "-12" if !shows_the_secret => "letters",
             _ if guess.len() != 3 || guess.starts_with(['-', '0']) => "length",
             _ if !has_three_different_digits(guess) => "duplicate",
             _ => "miss",
@@ -172,12 +179,15 @@ fn is_caught(game: usize, trap: Trap) -> bool {
 }
 
 /// After two of the kinds that `stay` in one place, in one round, or after a long run of one.
-fn traps(stay: Kinds, longest_run: usize, ignored: Kinds) -> impl Strategy<Value = Trap> {
+fn traps(stay: Kinds, longest_run: usize, victims: Kinds) -> impl Strategy<Value = Trap> {
     let two = (select(stay), select(stay), 1..=3usize)
         .prop_map(|(a, b, round)| (vec![a, b], Some(round)));
     let run = (select(stay), 2..=longest_run).prop_map(|(kind, length)| (vec![kind; length], None));
-    (prop_oneof![3 => two, 1 => run], select(ignored))
-        .prop_map(|((history, round), ignored)| Trap { history, round, ignored })
+    (prop_oneof![3 => two, 1 => run], select(victims)).prop_map(|((history, round), victim)| Trap {
+        history,
+        round,
+        victim,
+    })
 }
 
 #[test]
@@ -197,7 +207,10 @@ proptest! {
     }
 
     #[test]
-    fn the_menu_game_is_searched_after_every_history(trap in traps(&["records", "other"], 20, &["quit", "start"])) {
+    fn the_menu_game_is_searched_after_every_history(trap in prop_oneof![
+        traps(&["records", "other"], 20, &["quit", "start", "records", "other"]),
+        traps(&["miss", "letters", "length", "duplicate", "empty"], 4, &["miss", "letters", "length", "duplicate"]),
+    ]) {
         prop_assert!(is_caught(1, trap));
     }
 

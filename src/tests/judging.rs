@@ -1,9 +1,9 @@
 use super::games::{check_lab, lab};
 use super::scripted::Scripted;
 use super::support::{GREETING, SETTINGS, answers, check, check_with, from_text, python};
+use crate::engines::moves::search::search;
 use crate::process::Ending;
 use crate::run::Target;
-use crate::search::search;
 
 #[test]
 fn the_right_lab_passes_every_rule_that_needs_no_function() {
@@ -76,7 +76,7 @@ fn an_expression_that_fails_in_play_is_the_assignments_fault() {
         launcher: &launcher,
         series: &crate::console::Series::new(1),
     };
-    let Err(crate::error::Error::Assignment(error)) = search(&target) else { panic!() };
+    let Err(crate::base::error::Error::Assignment(error)) = search(&target) else { panic!() };
     assert!(error.contains("assignment.toml:2") && error.contains("no guess gives"), "{error}");
 }
 

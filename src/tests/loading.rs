@@ -1,5 +1,5 @@
 use super::support::from_text;
-use crate::error::Error;
+use crate::base::error::Error;
 
 #[test]
 fn a_file_that_cannot_be_used_is_refused_with_its_cause() {

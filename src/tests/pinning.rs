@@ -3,7 +3,7 @@
 use super::games::{LAB, Slip, lab};
 use super::scripted::{Flow, Io, Scripted};
 use super::support::*;
-use crate::settings::Settings;
+use crate::run::settings::Settings;
 
 const DIE: &str = "rule.rolls = {}\n[[test]]\nrule = 'rolls'\n\
     draws = { from = 1, to = 6, values = [1, 6] }\ndialogue = '1 then 6'";

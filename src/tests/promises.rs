@@ -4,11 +4,11 @@ use serde_json::json;
 
 use super::scripted::{Flow, Io, Scripted};
 use super::support::{Checked, SETTINGS, from_text, judged, python};
+use crate::engines::calls::{Call, Record};
 use crate::evidence::HeldBack;
-use crate::examiner::Examiner;
 use crate::fairness::Status;
-use crate::functions::{Call, Record};
-use crate::gate;
+use crate::grader::examiner::Examiner;
+use crate::grader::gate;
 
 const RULES: &str = "exploration.inputs = 0\nrule.small.points = 2\nrule.large.points = 3\n\
                      rule.refuses = {}\nrule.negative = {}\n";

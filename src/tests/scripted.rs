@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 
+use crate::base::error::Result;
 use crate::console::{Console, Launcher, Reply, RunSpec, Typed, Wait};
-use crate::error::Result;
 use crate::pin::{Draws, Observed, Pinning};
 use crate::process::Ending;
 use crate::reply::Screen;

@@ -6,14 +6,14 @@ use super::scripted::{Flow, Io, Scripted};
 use crate::assignment::Assignment;
 use crate::assignment::model::Kind;
 pub use crate::assignment::tests::from_text;
+use crate::base::language::Lang;
 use crate::console::Launcher;
 use crate::evidence::Evidence;
-use crate::examiner::Examiner;
 use crate::fairness::{self, Status};
-use crate::language::Lang;
+use crate::grader::examiner::Examiner;
 use crate::process::Waiting;
 use crate::report::{self, Report, RuleResult, Subject};
-use crate::settings::Settings;
+use crate::run::settings::Settings;
 use crate::submission::Sources;
 
 /// What every scripted program passes off as its source.
@@ -60,7 +60,7 @@ pub fn check_under(
     let examiner = Examiner { assignment, settings, solution: None };
     let mut evidence =
         examiner.converse(&python(), launcher).unwrap_or_else(|error| panic!("{error}"));
-    evidence.inapplicable.extend(crate::functions::own_rules(assignment));
+    evidence.inapplicable.extend(crate::engines::calls::own_rules(assignment));
     judged(assignment, &evidence, settings, verbose)
 }
 

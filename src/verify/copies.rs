@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::assignment::Assignment;
-use crate::disk::encoding::decode;
-use crate::disk::listing::File;
-use crate::error::{Context, Result};
+use crate::base::disk::encoding::decode;
+use crate::base::disk::listing::File;
+use crate::base::error::{Context, Result};
 use crate::grader::{Grader, Request};
 use crate::submission::is_provided;
 
@@ -26,7 +26,10 @@ pub fn copy_solution(
 ) -> Result<Vec<PathBuf>> {
     let copy = |file: &File| {
         let copy = to.join(&file.name);
-        crate::disk::write_atomically(&copy, &fs::read(&file.path).reading_given(&file.path)?)?;
+        crate::base::disk::write_atomically(
+            &copy,
+            &fs::read(&file.path).reading_given(&file.path)?,
+        )?;
         Ok(copy)
     };
     own_files(grader, assignment, solution)?.iter().map(copy).collect()

@@ -17,10 +17,10 @@ use self::copies::{copy_solution, text_of};
 
 use crate::assignment::Assignment;
 use crate::assignment::model::Kind;
-use crate::disk::scratch::Scratch;
-use crate::error::{Context, Result};
+use crate::base::disk::scratch::Scratch;
+use crate::base::error::{Context, Result};
+use crate::engines::calls;
 use crate::fairness::Status;
-use crate::functions;
 use crate::grader::{Grader, Request};
 use crate::report::{Points, Report};
 
@@ -107,8 +107,7 @@ fn problems(assignment: &Assignment, case: &Case, report: &Report) -> Vec<Proble
             Status::Pass => !case.skips.contains(&rule),
             // Only some languages have a driver for function rules.
             Status::Skipped => {
-                case.skips.contains(&rule)
-                    || functions::own_rules(assignment).any(|own| own == rule)
+                case.skips.contains(&rule) || calls::own_rules(assignment).any(|own| own == rule)
             }
             Status::Blocked => {
                 result.blocked_by.as_ref().is_some_and(|blocker| case.fails.contains(blocker))

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::copies::{copy_solution, own_files, text_of};
 use super::mutations::{Mutation, mutations_of};
 use crate::assignment::Assignment;
-use crate::disk::scratch::Scratch;
-use crate::error::{Context, Error, Result};
+use crate::base::disk::scratch::Scratch;
+use crate::base::error::{Context, Error, Result};
 use crate::grader::{Grader, Request};
 use crate::report::Points;
 use crate::submission::extension;
@@ -45,7 +45,7 @@ impl<'a> Mutants<'a> {
                 solution.display()
             )));
         }
-        let source = |file: &crate::disk::listing::File| {
+        let source = |file: &crate::base::disk::listing::File| {
             let text = text_of(&file.path)?;
             let mutations = mutations_of(&text, &extension(&file.name))?;
             Some(Source { name: file.name.clone(), text, mutations })

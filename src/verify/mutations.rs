@@ -73,7 +73,8 @@ pub fn mutations_of(source: &str, extension: &str) -> Option<Vec<Mutation>> {
         }
         _ => return None,
     };
-    let pieces = Regex::new(&format!("{IMPORTS}|{comments}|{TEXTS}|(?<token>{TOKENS})")).ok()?;
+    let pieces = Regex::new(&format!("{IMPORTS}|{comments}|{TEXTS}|(?<token>{TOKENS})"))
+        .expect("a fixed pattern");
     let mutation = |token: regex::Match| {
         let swapped =
             SWAPS.iter().find(|(old, _)| *old == token.as_str()).map(|(_, new)| (*new).to_owned());

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::FOLDER;
 use crate::assignment::{Assignment, read_checked, toml_files};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Right programs and known mistakes. Any of these keys may stand in any TOML file of the folder.
 #[derive(Default, Deserialize, JsonSchema)]

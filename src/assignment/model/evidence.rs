@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::assignment::Expr;
-use crate::language::Text;
+use crate::base::language::Text;
 
 /// Values that a program draws at random, judged together.
 #[derive(Deserialize, JsonSchema)]

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::many::Many;
 use super::wording::pattern_for;
 use crate::assignment::{Expr, Pattern, Template};
-use crate::language::Text;
+use crate::base::language::Text;
 
 /// Something that a program may say. Named groups in its patterns are its values.
 #[derive(Default, Deserialize, JsonSchema)]

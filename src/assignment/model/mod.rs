@@ -27,7 +27,7 @@ pub use toolchain::*;
 pub use version::Version;
 
 use super::{Expr, Variables};
-use crate::language::{Lang, Text};
+use crate::base::language::{Lang, Text};
 use crate::process::Limits;
 
 /// An assignment for homeplate. Any of these keys may stand in any TOML file of its folder.

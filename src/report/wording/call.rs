@@ -2,8 +2,8 @@
 
 use super::difference::first_difference;
 use super::{Worded, mismatch, turn};
+use crate::base::language::{Lang, tr};
 use crate::evidence::{CallFault, Reason};
-use crate::language::{Lang, tr};
 use crate::process::Ending;
 
 pub fn fault(reason: &Reason, lang: Lang) -> Worded {

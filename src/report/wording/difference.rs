@@ -1,6 +1,6 @@
 //! Says where two texts first differ, in a way that shows what cannot be seen.
 
-use crate::language::{Lang, tr};
+use crate::base::language::{Lang, tr};
 use crate::reply::is_invisible;
 
 const CONTEXT: usize = 16;

@@ -3,8 +3,8 @@
 
 use crate::assignment::Assignment;
 use crate::assignment::model::Rule;
+use crate::base::language::{Lang, tr};
 use crate::evidence::{CallFault, Finding, Reason};
-use crate::language::{Lang, tr};
 use crate::process::{Ending, Limit};
 use crate::reply::{Crash, Fault};
 use crate::submission::Unrunnable;
@@ -106,11 +106,15 @@ fn for_a_turn(
             ..
         } if !move_.end_input => endless_loop(lang),
         Fault::Stopped { .. } if !is_bad_input => return for_a_crash(fault, finding, lang),
-        Fault::EndedEarly { .. } if finding.dialogue.len() <= 1 || finding.said_it_all => tr!(
-            lang,
-            "Your program ends here, and never {asking}. Read input in a loop that goes on until the user is done.",
-            "프로그램이 {asking} 않고 여기서 끝납니다. 사용자가 끝낼 때까지 반복문 안에서 입력을 받으세요."
-        ),
+        Fault::EndedEarly { .. }
+            if (finding.dialogue.len() <= 1 && !is_a_tests) || finding.said_it_all =>
+        {
+            tr!(
+                lang,
+                "Your program ends here, and never {asking}. Read input in a loop that goes on until the user is done.",
+                "프로그램이 {asking} 않고 여기서 끝납니다. 사용자가 끝낼 때까지 반복문 안에서 입력을 받으세요."
+            )
+        }
         Fault::Unexpected { is_a_question: true, .. } if finding.said_it_all => tr!(
             lang,
             "Your program skips ahead here, and never {asking}. Check the condition of that loop, and reset its variables each time.",

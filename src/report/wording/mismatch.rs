@@ -2,7 +2,7 @@
 
 use super::difference::{first_difference, visible};
 use super::worded::Worded;
-use crate::language::{Lang, tr};
+use crate::base::language::{Lang, tr};
 use crate::reply::Mismatch;
 use crate::report::model::LinePair;
 use crate::report::text::{clip, one_line};

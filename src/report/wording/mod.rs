@@ -13,8 +13,8 @@ pub use hint::hint;
 pub use note::note;
 use worded::Worded;
 
+use crate::base::language::{Lang, tr};
 use crate::evidence::{Circumstance, DrawFault, Finding, HeldBack, Reason};
-use crate::language::{Lang, tr};
 use crate::reply::Fault;
 use crate::submission::{Lack, Unrunnable};
 
@@ -23,7 +23,7 @@ pub fn finding(finding: &Finding, lang: Lang) -> Worded {
         Reason::Turn(Fault::Differs(differing)) => {
             let mut worded = mismatch::mismatch(differing, lang);
             if finding.is_in_the_frame {
-worded.reason += lang.pick("; the answers themselves are right", ". 답 자체는 맞습니다");
+worded.reason += lang.pick("; no answer is wrong, only the text around it", ". 틀린 답은 없고 주변 문구만 다릅니다");
 } else if finding.unclear.is_some() {
 worded.reason += lang.pick(
 "; the last line may be a prompt or a false answer, so a person should look",

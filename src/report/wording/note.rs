@@ -1,7 +1,7 @@
 //! Words for remarks that change no verdict.
 
+use crate::base::language::{Lang, tr};
 use crate::evidence::Note;
-use crate::language::{Lang, tr};
 use crate::report::text::clip;
 use crate::submission::{PassedOver, Unrunnable};
 

@@ -2,9 +2,9 @@
 
 use super::Worded;
 use super::difference::first_difference;
+use crate::base::language::{Lang, tr};
 use crate::console::Typed;
 use crate::evidence::Finding;
-use crate::language::{Lang, tr};
 use crate::process::{Ending, Limit};
 use crate::reply::{Crash, Fault, as_seen, shape};
 use crate::report::text::clip;

@@ -1,0 +1,9 @@
+//! What any part may use, and what knows nothing of grading.
+
+pub mod dice;
+pub mod disk;
+pub mod error;
+pub mod language;
+pub mod moment;
+pub mod once_each;
+pub mod parallel;
