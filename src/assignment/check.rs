@@ -24,6 +24,7 @@ const GIVEN: &[&str] = &[
     "answered",
     "dice",
     "round",
+    "repeating",
     "state",
     "language",
     "wanted",

@@ -96,8 +96,10 @@ fn charge_showings_of_one_mistake_together(verdicts: &mut [RuleVerdict], weighed
         let has_it = |index: &usize| mistakes[*index].iter().flatten().any(|it| it == mistake);
         let group = || paying.iter().copied().filter(has_it);
         let is_free = |index: &usize| payers.iter().all(|(_, payer)| payer != index);
-        let payer = dearest(verdicts, group().filter(|index| !is_shown(index)))
-            .or(dearest(verdicts, group().filter(is_sparable).filter(is_free)))
+        let unshown = || group().filter(|index| !is_shown(index));
+        // A rule that wants nothing but frame is the one that the frame is marked by.
+        let payer = dearest(verdicts, unshown().filter(|_| *mistake == Mistake::Frame))
+            .or(dearest(verdicts, unshown().chain(group().filter(is_sparable).filter(is_free))))
             .or(group().next());
         if payers.iter().all(|(known, _)| *known != mistake) {
             payers.extend(payer.map(|payer| (mistake, payer)));

@@ -61,8 +61,9 @@ fn are_one_mistake(one: &RuleResult, other: &RuleResult) -> bool {
     one.id == other.id
         || firsts.is_some_and(|(ours, theirs)| {
             let is_in_play = !ours.dialogue.is_empty() && !theirs.dialogue.is_empty();
-            let is_one_crash =
-                ours.line.is_some() && (&ours.file, ours.line) == (&theirs.file, theirs.line);
+            let is_one_crash = is_in_play
+                && ours.line.is_some()
+                && (&ours.file, ours.line) == (&theirs.file, theirs.line);
             is_one_crash
                 || (is_in_play
                     && ours.wanted.is_some()
@@ -99,7 +100,12 @@ impl Cause<'_> {
         }
         let mut block = failure.map(|failure| detail::block(failure, lang)).unwrap_or_default();
         let remark = detail::remark(rule, lang).filter(|_| failure.is_none());
-        let others: Vec<&str> = self.others.iter().map(|other| other.id.as_str()).collect();
+        let others: Vec<&str> = self
+            .others
+            .iter()
+            .filter(|other| other.points < other.max_points)
+            .map(|other| other.id.as_str())
+            .collect();
         let facts = [
             (tr!(lang, "Why", "이유"), remark),
             (tr!(lang, "Hint", "힌트"), rule.hint.clone()),

@@ -256,13 +256,10 @@ pub fn summary_of(rule: &RuleResult, lang: Lang) -> String {
 pub fn score_line(report: &Report) -> String {
     let Report { score, max_score, undecided_points: undecided, lang, .. } = *report;
     let count = |status: Status| {
-        report
-            .rules
-            .iter()
-            .filter(|rule| {
-                rule.required && !rule.by_hand && rule.status == status && rule.follows.is_none()
-            })
-            .count()
+        let those =
+            || report.rules.iter().filter(|it| it.required && !it.by_hand && it.status == status);
+        // A rule that costs nothing more counts only where the one that pays is not shown.
+        those().filter(|rule| those().all(|other| rule.follows.as_ref() != Some(&other.id))).count()
     };
     let (failed, blocked, unclear) =
         (count(Status::Fail), count(Status::Blocked), count(Status::Unclear));

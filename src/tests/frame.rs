@@ -93,6 +93,28 @@ fn a_message_in_own_words_may_hold_numbers_but_an_ordinary_answer_is_no_message(
 }
 
 #[test]
+fn where_only_numbers_count_a_subtotal_is_free_and_hides_no_wrong_total() {
+    let task = task("compare = 'numbers'", "«DEGREES»\n{{ 3 * DEGREES }}");
+    let tripler = |total: fn(i32) -> i32| {
+        check(
+            &task,
+            super::support::answers(move |line| {
+                let number: i32 = line.parse().unwrap();
+                format!(
+                    "Twice is {}\nIn all {}, with {} off",
+                    2 * number,
+                    total(number),
+                    number + 1
+                )
+            }),
+        )
+    };
+    tripler(|number| 3 * number).passes();
+    tripler(|number| (3 * number).min(99)).fails_only(&["hot"]);
+    tripler(|number| 4 * number).fails_only(&ALL);
+}
+
+#[test]
 fn a_rule_that_wants_no_answer_pays_for_the_frame() {
     let task = task("", &format!("Weather\n{PLAIN}"))
         .replace("[rule.hot]", "[rule.hot]\npoints = 5")
@@ -178,7 +200,7 @@ fn where_only_numbers_count_silence_is_no_message_and_a_computed_number_no_repea
     let checked = check(task, |io| {
         let [first, second] = [io.ask("? ")?, io.ask("? ")?].map(|it| it.parse::<i32>().unwrap());
         if second != 0 {
-            io.say(format!("It is 9 with remainder {}", first - second));
+            io.say(format!("It is 9 with remainder {}", first.min(5)));
         }
         Ok(())
     });

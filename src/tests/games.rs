@@ -21,8 +21,8 @@ pub fn draw(io: &mut Io, is_fit: impl Fn(&str) -> bool) -> String {
 }
 
 /// Fewer draws and no random walks keep a check to a fraction of a second.
-pub fn brief(name: &str) -> Assignment {
-    from_text(&format!("extends = '{name}'\nexploration.inputs = 0\nsample.secret.draws = 12"))
+pub fn brief(name: &str, is_deep: bool) -> Assignment {
+    from_text(&format!("extends = '{name}'\nexploration.inputs = 0\nexploration.deep = {is_deep}\nsample.secret.draws = 12"))
         .unwrap()
 }
 
@@ -71,7 +71,7 @@ pub fn lab(slips: &[Slip]) -> Scripted {
     })
 }
 
-pub static LAB: LazyLock<Assignment> = LazyLock::new(|| brief("baseball"));
+pub static LAB: LazyLock<Assignment> = LazyLock::new(|| brief("baseball", false));
 
 pub fn check_lab(slips: &[Slip]) -> Checked {
     check_with(&LAB, &lab(slips), false)
@@ -151,7 +151,7 @@ pub fn hint(strikes: usize, balls: usize) -> String {
     }
 }
 
-pub static MENU: LazyLock<Assignment> = LazyLock::new(|| brief("baseball-menu"));
+pub static MENU: LazyLock<Assignment> = LazyLock::new(|| brief("baseball-menu", false));
 
 impl Default for Menu {
     fn default() -> Self {

@@ -169,7 +169,8 @@ impl Game<'_> {
 /// Whether a default check, but for its samples and walks, fails a rule.
 fn is_caught(game: usize, trap: Trap) -> bool {
     static GAMES: LazyLock<[Assignment; 3]> = LazyLock::new(|| {
-        ["baseball", "baseball-menu", "baseball-precourse"].map(super::games::brief)
+        ["baseball", "baseball-menu", "baseball-precourse"]
+            .map(|name| super::games::brief(name, true))
     });
     let program = Scripted::new(move |io| {
         let play = [Game::lab, Game::menu, Game::precourse][game];
@@ -196,7 +197,7 @@ fn with_no_mistake_planted_none_is_found() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(4))]
+    #![proptest_config(crate::seeded(3))]
 
     #[test]
     fn the_lab_is_searched_after_every_history(trap in prop_oneof![
@@ -209,13 +210,13 @@ proptest! {
     #[test]
     fn the_menu_game_is_searched_after_every_history(trap in prop_oneof![
         traps(&["records", "other"], 20, &["quit", "start", "records", "other"]),
-        traps(&["miss", "letters", "length", "duplicate", "empty"], 4, &["miss", "letters", "length", "duplicate"]),
+        traps(&["miss", "letters", "length", "duplicate", "empty"], 20, &["miss", "letters", "length", "duplicate"]),
     ]) {
         prop_assert!(is_caught(1, trap));
     }
 
     #[test]
-    fn the_precourse_game_is_searched_after_every_history(trap in traps(&["miss"], 4, &["letters", "duplicate", "length", "miss"])) {
+    fn the_precourse_game_is_searched_after_every_history(trap in traps(&["miss"], 20, &["letters", "duplicate", "length", "miss"])) {
         prop_assert!(is_caught(2, trap));
     }
 }

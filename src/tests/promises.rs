@@ -137,6 +137,12 @@ fn one_crash_costs_once_but_only_rules_that_have_shown_a_right_answer_are_spared
     {
         assert_eq!(checked.score(), 2.0, "{}", checked.text());
     }
+    // Mending it for 2 alone must not lower the score.
+    for checked in
+        in_each_form(|number| if number % 20 > 1 { Err(&["KeyError"]) } else { right(number) })
+    {
+        assert_eq!(checked.score(), 2.0, "{}", checked.text());
+    }
 }
 
 #[test]

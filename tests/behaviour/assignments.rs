@@ -58,13 +58,15 @@ fn an_assignment_is_the_same_however_it_was_saved() {
 fn verify_fails_on_each_kind_of_hole_in_an_assignment() {
     needs!("python3");
     let verify = |mistake: &str| {
-        let two_rules = format!("{GREETING}\nrule.starts = {{}}\nstart = {{ rule = 'starts' }}");
+        let two_rules = format!(
+            "{GREETING}\nrule.starts = {{}}\nmessage.ask.shows = 'Who'\nstart = {{ rule = 'starts', expect = 'ask' }}"
+        );
         let proof = format!(
             "solution.python.path = 'hi.py'\n[[mistake]]\nname = 'crash'\nfails = ['starts']\nedits = [{{ old = 'print', new = 'prnt' }}]\n{mistake}"
         );
         Desk::with(&[
             ("assignment.toml", &two_rules),
-            ("verify/hi.py", GREETER),
+            ("verify/hi.py", &GREETER.replace("input()", "input('Who? ')")),
             ("verify/verify.toml", &proof),
         ])
         .homeplate("verify")

@@ -126,7 +126,7 @@ fn other_graders_tests_are_taken_over_and_what_is_left_out_is_listed() {
 fn mutations_that_keep_full_marks_are_listed_and_those_that_do_not_build_are_set_aside() {
     needs!("gcc");
     let model = "#include <stdio.h>\nint main(void) {\n  int n; FILE *in = stdin;\n  fscanf(in, \"%d\", &n);\n  puts(n > 5 ? \"big\" : \"small\");\n  return 0;\n}\n";
-    let task = "model = 'a.c'\nrule.sizes = {}\ntest = [{ rule = 'sizes', each = [1, 6], send = '{{ each }}' }]";
+    let task = "model = 'a.c'\nrule.sizes = {}\ntest = [{ rule = 'sizes', each = [1, 6], send = '{{ each }}', exit = 0 }]";
     let desk = Desk::with(&[("lab/assignment.toml", task), ("lab/a.c", model)]);
     let listed = contains("a.c:5")
         .and(contains("n >= 5"))

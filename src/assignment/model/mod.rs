@@ -314,6 +314,8 @@ pub struct Exploration {
     /// Random walks go on until this many lines have been typed.
     #[schemars(range(max = 10_000_000))]
     pub inputs: usize,
+    /// Every move is tried after every two others and after long runs, and not only after each one.
+    pub deep: bool,
     /// The most lines for one process. Recursive programs overflow their stacks in long runs.
     #[schemars(range(min = 10, max = 100_000))]
     pub inputs_per_run: usize,

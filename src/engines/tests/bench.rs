@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::case::Case;
+use super::extras::Extras;
 use super::judge::{Judge, Judged};
 use super::play::{Played, play};
 use super::script::Script;
@@ -93,11 +94,50 @@ impl<'a> Bench<'a> {
             Sat { case, script, played, judged }
         };
         let tests = runs.into_iter().map(sat).collect();
-        Ok(Sitting { bench: self, habits, tests })
+        let mut sitting = Sitting { bench: self, habits, tests };
+        sitting.set_extra_numbers_aside();
+        Ok(sitting)
     }
 }
 
 impl Sitting<'_> {
+    fn judge_of<'s>(&'s self, sat: &'s Sat) -> Judge<'s> {
+        let (case, script, played) = (sat.case, sat.script, &sat.played);
+        Judge { sheet: self.bench.sheet, habits: &self.habits, case, script, played }
+    }
+
+    /// First those that are ever not wanted, which leaves only numbers that are always right, and then
+    /// those that mostly are not. Either way must save two tests, and spoil none.
+    fn set_extra_numbers_aside(&mut self) {
+        if self.tests.iter().all(|sat| sat.judged.has_the_answers()) {
+            return;
+        }
+        let mut extras = Extras::default();
+        self.tests.iter().for_each(|sat| self.judge_of(sat).teach(&mut extras));
+        self.habits.extras = extras;
+        for share in [0.0, 0.5] {
+            if !self.habits.extras.drop_those_over(share) {
+                break;
+            }
+            let again: Vec<Judged> =
+                self.tests.iter().map(|sat| self.judge_of(sat).judge()).collect();
+            let both = self
+                .tests
+                .iter()
+                .zip(&again)
+                .map(|(sat, it)| (sat.judged.has_the_answers(), it.has_the_answers()));
+            let count = |change: (bool, bool)| both.clone().filter(|one| *one == change).count();
+            if count((true, false)) == 0 && count((false, true)) > 1 {
+                return self
+                    .tests
+                    .iter_mut()
+                    .zip(again)
+                    .for_each(|(sat, judged)| sat.judged = judged);
+            }
+        }
+        self.habits.extras = Extras::default();
+    }
+
     /// Plays one more script, and judges it by the habits that are known.
     pub fn again(&self, case: &Case, script: &Script, attempt: u64) -> Result<(Played, Judged)> {
         self.again_on(&self.bench, case, script, attempt)

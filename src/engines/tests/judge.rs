@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::case::Case;
+use super::extras::Extras;
 use super::frame::lines_of;
 use super::play::Played;
 use super::script::{Finish, Script};
@@ -103,6 +104,24 @@ impl Judge<'_> {
         Judged { finding, trials }
     }
 
+    pub fn teach(&self, extras: &mut Extras) {
+        let comparison = self.case.comparison(self.script);
+        for part in self.parts().iter().filter(|_| comparison.compare == Compare::Numbers) {
+            let lines = self.own_lines(part, &self.script.given()).into_iter();
+            let got: Vec<String> =
+                lines.filter(|it| it.skip != Skip::Free).map(|it| it.text).collect();
+            extras.learn(self.case.stream, comparison, &part.wanted, &got.join("\n"));
+        }
+    }
+
+    fn own_lines(&self, part: &Part, given: &str) -> Vec<OwnLine> {
+        let run = (self.case, self.script, self.played);
+        part.exchanges
+            .iter()
+            .flat_map(|at| self.habits.lines(self.sheet, run, given, *at))
+            .collect()
+    }
+
     /// As far as the program got.
     fn parts(&self) -> Vec<Part> {
         let script = self.script;
@@ -133,9 +152,7 @@ impl Judge<'_> {
 
     fn compare(&self, part: &Part, given: &str) -> Verdict {
         let (comparison, script) = (self.case.comparison(self.script), self.script);
-        let run = (self.case, script, self.played);
-        let of_each = |at: &(usize, usize)| self.habits.lines(self.sheet, run, given, *at);
-        let mut got: Vec<OwnLine> = part.exchanges.iter().flat_map(of_each).collect();
+        let mut got = self.own_lines(part, given);
         let is_last = part.turn == script.turns.len();
         if let Some((name, own)) = self.named_exception().zip(self.played.end.raised().first()) {
             let is_implied = matches!(script.end, Finish::Raises(_));
@@ -153,6 +170,8 @@ impl Judge<'_> {
             got.iter_mut()
                 .filter(|it| self.habits.is_a_message(&it.text))
                 .for_each(|it| it.skip = Skip::Free);
+        } else if comparison.compare == Compare::Numbers {
+            got.iter_mut().for_each(|it| it.text = self.habits.extras.without_them(&it.text));
         }
         let in_the_prompt = self.take_an_exact_prompt(part, &mut got);
         let wanted = self.wanted_lines(&part.wanted);
@@ -214,7 +233,7 @@ impl Judge<'_> {
         };
         let has_a_label = |text: &str| {
             text.split_whitespace()
-                .any(|word| is_label(&word) && word.contains(char::is_alphabetic))
+                .any(|word| is_label(&word) && word.contains(char::is_alphanumeric))
         };
         matches!(comparison.compare, Compare::Lines | Compare::Words)
             && (has_a_label(&answer) || has_a_label(&own.join(" ")))

@@ -4,6 +4,7 @@
 mod bench;
 mod case;
 mod examine;
+mod extras;
 mod frame;
 mod judge;
 mod listed_draws;

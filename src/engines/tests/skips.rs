@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use super::case::Case;
+use super::extras::{Extras, letters};
 use super::frame::{Frame, lines_of};
 use super::play::Played;
 use super::script::Script;
@@ -16,6 +17,7 @@ use crate::run::Question;
 pub struct Habits {
     pub frame: Frame,
     pub repeats: Repeats,
+    pub extras: Extras,
     /// It opens with a prompt on a line of its own, and no answer stands right before a read.
     asks_on_its_own_lines: bool,
     /// The turns in which it has read on without a word.
@@ -36,10 +38,6 @@ pub struct OwnLine {
 fn prompts(reply: &str) -> (&str, Option<&str>) {
     let (lines, tail) = reply.rsplit_once('\n').unwrap_or(("", reply));
     (tail, lines_of(lines).next_back().filter(|_| !tail.contains(char::is_alphanumeric)))
-}
-
-fn letters(line: &str) -> String {
-    line.chars().filter(|letter| letter.is_alphabetic()).collect()
 }
 
 impl Habits {
@@ -78,7 +76,14 @@ impl Habits {
                 }
             }
         }
-        Self { frame, repeats, asks_on_its_own_lines: opens_so && !answers_so, silent_turns, usual }
+        Self {
+            frame,
+            repeats,
+            extras: Extras::default(),
+            asks_on_its_own_lines: opens_so && !answers_so,
+            silent_turns,
+            usual,
+        }
     }
 
     /// Whether the line is in words, and in others than those of the program's ordinary answers.

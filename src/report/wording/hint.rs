@@ -107,7 +107,7 @@ fn for_a_turn(
         } if !move_.end_input => endless_loop(lang),
         Fault::Stopped { .. } if !is_bad_input => return for_a_crash(fault, finding, lang),
         Fault::EndedEarly { .. }
-            if (finding.dialogue.len() <= 1 && !is_a_tests) || finding.said_it_all =>
+            if (finding.dialogue.len() <= 1 && assignment.has_moves()) || finding.said_it_all =>
         {
             tr!(
                 lang,

@@ -206,6 +206,7 @@ impl<'a> Runner<'a> {
         let attempt = Attempt::new(move_id, variant, round);
         let move_ = self.graph.move_(move_id);
         self.trail.push(step);
+        self.session.variables.set("repeating", move_.repeat.is_some());
         let moves = &self.graph.assignment.moves;
         let advance = match move_.repeat.as_ref().and_then(|name| moves.get_index_of(name)) {
             Some(inner) => self.repeat(inner, step.dice, attempt)?,

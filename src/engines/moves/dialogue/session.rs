@@ -89,8 +89,11 @@ impl<'a> Session<'a> {
     }
 
     fn clean(&mut self) -> Result<()> {
-        self.variables =
-            self.first_values.clone().with("language", self.run.crashes.sources.language.as_str());
+        self.variables = self
+            .first_values
+            .clone()
+            .with("repeating", false)
+            .with("language", self.run.crashes.sources.language.as_str());
         self.run.clean()
     }
 

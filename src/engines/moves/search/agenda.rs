@@ -92,7 +92,11 @@ impl<'a> Agenda<'a> {
         }
         Ok(Self {
             shared,
-            plans: plan::plans(shared.graph, settings.seed, !settings.brief),
+            plans: plan::plans(
+                shared.graph,
+                settings.seed,
+                assignment.exploration.deep && !settings.brief,
+            ),
             to_cover,
             can_walk: !walk::random_walk(shared.graph, settings.seed, 0).is_empty(),
             factor,

@@ -69,12 +69,10 @@ pub fn plans(graph: &Graph, seed: u64, is_deep: bool) -> Vec<Plan> {
             }
             let mut walk = planner.fresh();
             way.iter().chain([&ending]).for_each(|next| planner.push(&mut walk, *next, false));
-            if let Some(number) =
-                (is_deep && spot.round == ROUNDS_TOLD_APART).then(|| filled.next()).flatten()
+            if let Some(number) = (spot.round == ROUNDS_TOLD_APART).then(|| filled.next()).flatten()
             {
-                let mut longer = walk.steps.clone();
-                walk::fill(&mut longer, graph, seed, number);
-                plans.push(longer);
+                plans.extend(is_deep.then(|| walk.steps.clone()));
+                walk::fill(&mut walk.steps, graph, seed, number);
             }
             plans.push(walk.steps);
         }
