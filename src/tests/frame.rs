@@ -195,7 +195,7 @@ fn a_line_of_ours_does_not_make_up_for_good_input_that_is_refused() {
 #[test]
 fn where_only_numbers_count_silence_is_no_message_and_a_computed_number_no_repeat() {
     let task = "compare = 'numbers'\nrule = { less = {}, same = {}, zero = {} }\ntest = [\
-        { rule = 'less', dialogue = \"«9»\\n«4»\\n5\" }, { rule = 'same', dialogue = \"«8»\\n«3»\\n5\" },\
+        { rule = 'less', dialogue = \"«9»\\n«4»\\n5\" }, { rule = 'same', dialogue = \"«7»\\n«1»\\n6\" },\
         { rule = 'zero', dialogue = \"«1»\\n«0»\\nNothing to take\" }]";
     let checked = check(task, |io| {
         let [first, second] = [io.ask("? ")?, io.ask("? ")?].map(|it| it.parse::<i32>().unwrap());

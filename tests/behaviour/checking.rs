@@ -19,7 +19,7 @@ fn a_right_program_gets_full_marks_and_its_folder_is_untouched() {
 #[test]
 fn a_default_check_types_two_thousand_lines_and_a_thorough_one_ten_times_that() {
     let inputs = |options: &str| {
-        Desk::new().check(&format!("{options} {}", quoted(BASEBALL))).passes().0["inputs"]
+        Desk::new().check_whole(&format!("{options} {}", quoted(BASEBALL))).passes().0["inputs"]
             .as_u64()
             .unwrap()
     };

@@ -4,7 +4,7 @@ const IS_YES: &str = "return text.lower() in (\"y\", \"yes\")";
 const WITHOUT_IS_YES: (&str, &str) = ("if is_yes(answer):", "if answer.lower() in ('y', 'yes'):");
 
 fn check(edits: &[(&str, &str)], options: &str) -> Checked {
-    let hasty = "extends = 'baseball'\nlimits.cpu-seconds = 2";
+    let hasty = &format!("extends = 'baseball'\nlimits.cpu-seconds = 2\n{SHORT}");
     Desk::with(&[
         ("lab/baseball_game.py", &edited(PYTHON, edits)),
         ("hasty/assignment.toml", hasty),

@@ -30,6 +30,7 @@ pub const GREETING: &str = r#"
     exploration.inputs = 0
     scenario = [{ rule = "greets", steps = [{ send = "world", expect = [{ greeting = { name = "world" } }], ends = true }] }]
 "#;
+pub const SHORT: &str = "exploration = { deep = false, inputs = 0 }\nsample.secret.draws = 12";
 pub const GREETER: &str = "print('Hello,', input())\n";
 pub const RUDE: &str = "input()\nprint('Go away')\n";
 
@@ -142,7 +143,20 @@ impl Desk {
         command
     }
 
+    /// A built-in game is played only as far as it takes to judge each rule.
     pub fn check(&self, arguments: &str) -> Checked {
+        let is_a_game = arguments.contains("-a baseball") || !arguments.contains("-a ");
+        if !is_a_game || arguments.contains("--override") {
+            return self.check_whole(arguments);
+        }
+        let aside = Self::new();
+        self.check_whole(&format!(
+            "--override {} {arguments}",
+            quoted(aside.write("short.toml", SHORT))
+        ))
+    }
+
+    pub fn check_whole(&self, arguments: &str) -> Checked {
         Checked::of(&mut self.homeplate(&format!("check --format json {arguments}")))
     }
 
