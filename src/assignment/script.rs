@@ -234,6 +234,10 @@ impl Expr {
         self.compiled().run(variables)
     }
 
+    pub fn reads(&self, variable: &str) -> bool {
+        self.compiled().needs.iter().any(|name| name == variable)
+    }
+
     /// Each element of the list that it gives.
     pub fn items(
         &self,

@@ -84,12 +84,14 @@ fn a_message_in_own_words_may_hold_numbers_but_an_ordinary_answer_is_no_message(
             task,
             super::support::answers(move |line| match line.parse::<i32>().unwrap() {
                 number if number < least => "Give me 1 to 99".into(),
+                number if number < 0 && least == -50 => "Made it positive; half is 3".into(),
                 number => format!("Half is {}", number / 2),
             }),
         )
     };
     halver(1).passes();
     halver(-99).fails_only(&["refuses"]);
+    halver(-50).fails_only(&["refuses"]);
 }
 
 #[test]
@@ -112,6 +114,31 @@ fn where_only_numbers_count_a_subtotal_is_free_and_hides_no_wrong_total() {
     tripler(|number| 3 * number).passes();
     tripler(|number| (3 * number).min(99)).fails_only(&["hot"]);
     tripler(|number| 4 * number).fails_only(&ALL);
+}
+
+#[test]
+fn a_last_word_may_be_a_farewell_or_a_false_answer() {
+    plain(&["Degrees? ", "It is WORD\nNone"]).is_unclear("hot");
+    assert_eq!(plain(&["Degrees? ", "It is WORD\nOr not hot."]).score(), 2.0);
+    let alone = "rule.cold = {}\n[[test]]\nrule = 'cold'\ndialogue = \"«3»\\nIt is cold\"";
+    check(alone, program(&["Degrees? ", "=====\nIt is WORD\nGoodbye!"])).passes();
+}
+
+#[test]
+fn a_sign_is_a_label_but_a_number_a_negation_and_a_label_that_has_moved_are_not() {
+    assert_eq!(plain(&["Degrees? ", "it is:WORD."]).score(), 2.0);
+    assert_eq!(plain(&["Degrees? ", "It is not WORD"]).score(), 0.0);
+    let score = |wanted: &str, say: fn(i32) -> String| {
+        check(&task("", wanted), super::support::answers(move |line| say(line.parse().unwrap())))
+            .score()
+    };
+    let range = "«DEGREES»\nLow {{ DEGREES - 1 }} High {{ DEGREES + 1 }}";
+    assert_eq!(score(range, |it| format!("High {} Low {}", it - 1, it + 1)), 0.0);
+    assert_eq!(score(range, |it| format!("Low {} 0 High {}", it - 1, it + 1)), 0.0);
+    let rows = "«DEGREES»\n{{ range(1, DEGREES) | join('\\n') }}";
+    assert_eq!(score(rows, |it| (1..it).map(|row| format!("{row}\n")).collect()), 3.0);
+    assert_eq!(score(rows, |it| (2..it).map(|row| format!("{row}\n")).collect()), 0.0);
+    assert_eq!(score(rows, |it| (0..it).map(|row| format!("{row}\n")).collect()), 0.0);
 }
 
 #[test]
@@ -202,6 +229,7 @@ fn where_only_numbers_count_silence_is_no_message_and_a_computed_number_no_repea
         if second != 0 {
             io.say(format!("It is 9 with remainder {}", first.min(5)));
         }
+        io.say("Thank you");
         Ok(())
     });
     checked.fails_only(&["less", "same", "zero"]);

@@ -34,13 +34,13 @@ fn the_printed_command_shows_the_failure_again() {
         "my lab/baseball_game.py",
         &edited(PYTHON, &[("if is_no(answer):", "if not is_yes(answer):")]),
     )]);
-    let first = desk.check("'my lab' --seed 9");
+    let first = desk.check_whole("'my lab' --seed 9");
     let rerun = first.rule("replay-invalid")["rerun"]
         .as_str()
         .unwrap()
         .strip_prefix("homeplate check ")
         .unwrap();
-    let again = desk.check(rerun);
+    let again = desk.check_whole(rerun);
     assert_eq!(again.fails_only(&["replay-invalid"]).0["rules"].as_array().unwrap().len(), 1);
     for field in ["seed", "grader_version", "assignment_hash", "submission_hash"] {
         assert!(!first.0[field].is_null() && first.0[field] == again.0[field], "{field}");

@@ -49,14 +49,16 @@ fn of_several_mains_the_highest_level_that_starts_a_game_is_graded() {
 
 #[test]
 fn a_level_whose_hints_cannot_be_read_is_not_passed_over_for_an_earlier_one() {
-    needs!("javac");
-    let lamps = "System.out.println(\"*\".repeat(strikes) + \"/\" + \"o\".repeat(balls));";
+    needs!("python3");
+    let game =
+        std::fs::read_to_string(repository("scenarios/baseball-menu/verify/menu_game.py")).unwrap();
+    let lamps = ("print(hint(strikes, balls))", "print('*' * strikes + '/' + 'o' * balls)");
     let desk = Desk::with(&[
-        ("lv1/Main.java", &edited(MENU_JAVA, &[("!isValid(guess)", "false")])),
-        ("lv2/Main.java", &edited(MENU_JAVA, &[(HINT, lamps)])),
+        ("lv1/game.py", &edited(&game, &[("if not is_valid(guess):", "if False:")])),
+        ("lv2/game.py", &edited(&game, &[lamps])),
     ]);
     let checked = desk.check("-a baseball-menu");
-    assert!(checked.notes("Graded lv2/Main.java").with_status("fail").is_empty());
+    assert!(checked.notes("Graded lv2/game.py").with_status("fail").is_empty());
     assert!(checked.with_status("unclear").contains("scoring"));
 }
 

@@ -288,10 +288,10 @@ fn a_game_that_sleeps_before_every_line_is_explored_as_fully() {
 fn the_again_command_shows_the_same_dialogue_with_its_secrets() {
     needs!("gcc");
     let desk = Desk::with(&[("game.c", &edited(C, &[("balls++", "balls += secret[1] != '7'")]))]);
-    let checked = desk.check("--seed 5");
+    let checked = desk.check_whole("--seed 5");
     checked.fails_only(&["scoring"]);
     let again = checked.rule("scoring")["rerun"].as_str().unwrap();
-    let again = desk.check(again.strip_prefix("homeplate check").unwrap());
+    let again = desk.check_whole(again.strip_prefix("homeplate check").unwrap());
     assert_eq!(again.rule("scoring")["failures"], checked.rule("scoring")["failures"]);
 }
 

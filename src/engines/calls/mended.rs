@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value as Json;
 
-use super::calls::{Call, variables_of};
+use super::calls::{Call, calls_of, variables_of};
 use super::driver::{Callee, Import, Record};
 use super::values::{from_json, to_json};
 use crate::assignment::Assignment;
@@ -76,7 +76,13 @@ impl<'a> Mended<'a> {
         let (table, function) =
             tables.find(|(_, it)| it.asks_the_model || it.demands_a_result())?;
         self.called.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
-        let call = Call::of(table, function, arguments);
+        // A published copy knows the model's answers only by the number of each listed call.
+        let listed = function.returns.iter().any(|it| it.reads("call")).then(|| {
+            calls_of(self.assignment, table, function, false)
+                .ok()?
+                .find(|it| it.arguments == arguments)
+        });
+        let call = listed.unwrap_or_else(|| Some(Call::of(table, function, arguments)))?;
         let variables = variables_of(function, &call);
         if !function.given.as_ref().is_none_or(|given| given.holds(&variables).unwrap_or(false)) {
             return None;

@@ -14,7 +14,7 @@ pub struct Extras {
     dropped: HashSet<Slot>,
 }
 
-pub fn letters(line: &str) -> String {
+fn letters(line: &str) -> String {
     line.chars().filter(|letter| letter.is_alphabetic()).collect()
 }
 

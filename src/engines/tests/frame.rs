@@ -36,23 +36,25 @@ pub struct Frame {
     pub lines: HashSet<String>,
     /// What comes every time that some question is asked, though perhaps for one input only.
     pub with_a_question: HashSet<String>,
-    /// The words that every run prints in a turn, by that turn and whether the run ends in it.
+    /// What comes at an end that only one input has led to, so that nothing shows whether it varies.
+    pub at_a_lone_end: HashSet<String>,
+    /// The words and signs that every run prints equally often in a turn, by that turn and whether the run ends in it.
     pub labels: HashMap<(usize, bool), HashSet<String>>,
     /// The shapes of lines whose numbers differ between runs at one place.
     pub varying: HashSet<String>,
 }
 
 /// What all runs have printed at one place.
-struct Common<'a> {
-    lines: HashSet<&'a str>,
+struct Common<T> {
+    lines: HashSet<T>,
     input: u64,
     has_other_input: bool,
 }
 
-fn note<'a, K: Eq + Hash>(
-    all: &mut HashMap<K, Common<'a>>,
+fn note<K: Eq + Hash, T: Clone + Eq + Hash>(
+    all: &mut HashMap<K, Common<T>>,
     place: K,
-    texts: HashSet<&'a str>,
+    texts: HashSet<T>,
     input: u64,
 ) {
     let first = || Common { lines: texts.clone(), input, has_other_input: false };
@@ -61,13 +63,18 @@ fn note<'a, K: Eq + Hash>(
     common.has_other_input |= common.input != input;
 }
 
+/// Its numbers, words and signs.
+pub fn pieces_of(text: &str) -> impl Iterator<Item = &str> {
+    lazy_regex::regex!(r"-?[0-9]+(?:\.[0-9]+)?|\w+|\S").find_iter(text).map(|piece| piece.as_str())
+}
+
 pub fn lines_of(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     text.lines().map(str::trim).filter(|line| !line.is_empty())
 }
 
 impl Frame {
     pub fn of<'a>(runs: impl Iterator<Item = (&'a RunSpec, Vec<Said<'a>>)>) -> Self {
-        let (mut frame, mut places) = (Self::default(), HashMap::<Place, Common>::new());
+        let (mut frame, mut places) = (Self::default(), HashMap::new());
         let mut labels = HashMap::new();
         let mut numbered: HashMap<(Place, String), Vec<&str>> = HashMap::new();
         for (spec, replies) in runs {
@@ -90,13 +97,20 @@ impl Frame {
                         frame.varying.insert(form);
                     }
                 }
-                let words = lines.clone().flat_map(str::split_whitespace).collect();
+                let mut counts: HashMap<&str, usize> = HashMap::new();
+                pieces_of(text).for_each(|piece| *counts.entry(piece).or_default() += 1);
+                let words = counts.into_iter().collect();
                 note(&mut labels, (turn, status.is_some()), words, input.finish());
                 let question =
                     lines.clone().chain(lines_of(prompt)).next_back().filter(|_| status.is_none());
                 let question = question.map(|line| Place::Question(shape(line)));
                 for place in [place].into_iter().chain(question) {
-                    note(&mut places, place, lines.clone().collect(), input.finish());
+                    note(
+                        &mut places,
+                        place,
+                        lines.clone().collect::<HashSet<&str>>(),
+                        input.finish(),
+                    );
                 }
             }
         }
@@ -111,12 +125,17 @@ impl Frame {
                 Place::Turn(0) if has_other_input => frame.opening.extend(lines),
                 Place::Turn(0) => frame.with_a_question.extend(lines),
                 _ if has_other_input => frame.lines.extend(lines),
-                _ => {}
+                Place::End(_) => frame.at_a_lone_end.extend(lines),
+                Place::Turn(_) => {}
             }
         }
         let labels = labels.into_iter().filter(|(_, common)| common.has_other_input);
-        let owned = |common: Common| common.lines.into_iter().map(String::from).collect();
+        let owned = |common: Common<(&str, usize)>| {
+            common.lines.into_iter().map(|it| it.0.to_owned()).collect()
+        };
         frame.labels = labels.map(|(place, common)| (place, owned(common))).collect();
+        // The first row of every list is still a row.
+        frame.lines.retain(|line| !frame.varying.contains(&shape(line)));
         frame.lines.extend(frame.opening.iter().cloned());
         frame
     }

@@ -1,10 +1,11 @@
 //! Pure: holds what came of a script to what it wants, and yields a finding and the trials.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::case::Case;
 use super::extras::Extras;
-use super::frame::lines_of;
+use super::frame::{lines_of, pieces_of};
 use super::play::Played;
 use super::script::{Finish, Script};
 use super::sheet::Sheet;
@@ -168,7 +169,7 @@ impl Judge<'_> {
             && !answer.contains(char::is_numeric)
         {
             got.iter_mut()
-                .filter(|it| self.habits.is_a_message(&it.text))
+                .filter(|it| self.habits.is_a_message(&it.text, given))
                 .for_each(|it| it.skip = Skip::Free);
         } else if comparison.compare == Compare::Numbers {
             got.iter_mut().for_each(|it| it.text = self.habits.extras.without_them(&it.text));
@@ -219,27 +220,44 @@ impl Judge<'_> {
         let ends = part.turn == self.script.turns.len() && self.script.end != Finish::Waits;
         let [ours, theirs] =
             [&self.sheet.frame, &self.habits.frame].map(|it| it.labels.get(&(part.turn, ends)));
-        let is_label =
-            |word: &&str| ours.iter().chain(&theirs).any(|labels| labels.contains(*word));
-        let rest = |text: &str| {
-            text.split_whitespace().filter(|word| !is_label(word)).collect::<Vec<_>>().join(" ")
-        };
-        let answer = self.sheet.answer_in(&part.wanted);
         let own: Vec<&str> =
             got.iter().filter(|it| !it.is_beside_the_point).map(|it| it.text.as_str()).collect();
-        // A word of the program's that some test wants as its answer is no label, however often it comes.
-        let is_an_answer = |word: &String| {
-            !ours.iter().any(|it| it.contains(word)) && self.sheet.wants_the_word(word)
+        let (answer, own) = (self.sheet.answer_in(&part.wanted), own.join(" "));
+        let has = |labels: Option<&HashSet<String>>, piece: &str| {
+            labels.into_iter().flatten().any(|label| label.to_lowercase() == piece.to_lowercase())
         };
-        let has_a_label = |text: &str| {
-            text.split_whitespace()
-                .any(|word| is_label(&word) && word.contains(char::is_alphanumeric))
+        // A label that both sides have must keep its place, and a number is no label.
+        let rest = |text: &str, labels: Option<&HashSet<String>>, others| -> Vec<String> {
+            let kept = pieces_of(text).filter_map(|piece| {
+                match labels.is_some_and(|it| it.contains(piece)) {
+                    true if has(others, piece) || piece.contains(char::is_numeric) => {
+                        Some(piece.to_lowercase())
+                    }
+                    true => None,
+                    false => Some(piece.to_owned()),
+                }
+            });
+            kept.collect()
+        };
+        let (wanted, said) = (rest(&answer, ours, theirs), rest(&own, theirs, ours));
+        let is_a_word = |piece: &&str| piece.contains(char::is_alphabetic);
+        let varying = || pieces_of(&answer).filter(|piece| !has(ours, piece));
+        let added =
+            || pieces_of(&own).filter(is_a_word).filter(|it| has(theirs, it) && !has(ours, it));
+        // A word that is only added to an answer in words may turn it round, as `not` does.
+        let may_turn_it_round = added().next().is_some()
+            && varying().any(|piece| is_a_word(&piece))
+            && pieces_of(&answer).filter(is_a_word).all(|it| !has(ours, it) || has(theirs, it));
+        let is_labelled = |text: &str, labels| {
+            pieces_of(text).any(|it| has(labels, it) && it.contains(char::is_alphanumeric))
         };
         matches!(comparison.compare, Compare::Lines | Compare::Words)
-            && (has_a_label(&answer) || has_a_label(&own.join(" ")))
-            && !theirs.into_iter().flatten().any(is_an_answer)
-            && !rest(&answer).is_empty()
-            && comparison.mismatch(&rest(&answer), &rest(&own.join(" "))).is_none()
+            && (is_labelled(&answer, ours) || is_labelled(&own, theirs))
+            && varying().next().is_some()
+            && !may_turn_it_round
+            && !added().any(|word| self.sheet.wants_the_word(word))
+            && comparison.mismatch(&wanted.join(" "), &said.join(" ")).is_none()
+            && !answer.contains(ANY)
     }
 
     fn wanted_lines(&self, wanted: &str) -> Vec<Line> {
@@ -294,7 +312,7 @@ impl Judge<'_> {
             && script.printed().all(|text| numbers_of(&self.sheet.answer_in(text)).next().is_none())
             && self.sheet.answer_in(&part.wanted).contains(char::is_alphabetic)
             && !ends_early
-            && got.iter().all(|line| line.is_beside_the_point || line.text.trim().is_empty())
+            && !got.iter().any(|line| self.habits.is_a_message(&line.text, &script.given()))
     }
 
     /// With whether it is in doubt.

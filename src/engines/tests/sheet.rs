@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::case::{Case, cases_of};
-use super::frame::{Frame, lines_of};
+use super::frame::{Frame, lines_of, pieces_of};
 use super::model::Model;
 use super::script::{Finish, Script};
 use crate::assignment::Assignment;
@@ -157,7 +157,7 @@ impl<'a> Sheet<'a> {
         let word = word.to_lowercase();
         let is_label =
             self.frame.labels.values().flatten().any(|label| label.to_lowercase() == word);
-        !is_label && self.answers.iter().any(|answer| answer.split(' ').any(|own| own == word))
+        !is_label && self.answers.iter().any(|answer| pieces_of(answer).any(|own| own == word))
     }
 
     pub fn is_like_an_answer(&self, line: &str, given: &str) -> bool {

@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 
 use super::case::Case;
-use super::extras::{Extras, letters};
+use super::extras::Extras;
 use super::frame::{Frame, lines_of};
 use super::play::Played;
 use super::script::Script;
 use super::sheet::{Sheet, ends_as_a_prompt, has_numbers_of_its_own};
 use crate::assignment::model::Compare;
-use crate::reply::{Repeats, Skip, shape, words_of};
+use crate::reply::{ANY, Repeats, Skip, shape, words_of};
 use crate::run::Question;
 
 /// One program's habits over all the tests.
@@ -22,8 +22,8 @@ pub struct Habits {
     asks_on_its_own_lines: bool,
     /// The turns in which it has read on without a word.
     silent_turns: HashSet<usize>,
-    /// The letters of the lines that it prints in tests which want more than some message.
-    usual: HashSet<String>,
+    /// The words of each line that it prints where no message is wanted.
+    usual: HashSet<Vec<String>>,
 }
 
 pub struct OwnLine {
@@ -38,6 +38,11 @@ pub struct OwnLine {
 fn prompts(reply: &str) -> (&str, Option<&str>) {
     let (lines, tail) = reply.rsplit_once('\n').unwrap_or(("", reply));
     (tail, lines_of(lines).next_back().filter(|_| !tail.contains(char::is_alphanumeric)))
+}
+
+/// Those with no digit in them, in lower case.
+fn words_in(line: &str) -> Vec<String> {
+    words_of(line).filter(|word| !word.contains(char::is_numeric)).map(str::to_lowercase).collect()
 }
 
 impl Habits {
@@ -55,13 +60,16 @@ impl Habits {
             let (wanted, is_by_numbers): (Vec<&str>, _) =
                 (script.printed().collect(), case.comparison(script).compare == Compare::Numbers);
             for said in played.replies(script) {
-                let has_numbers = |text: &&str| sheet.answer_in(text).contains(char::is_numeric);
+                let wants_no_message = |text: &&str| {
+                    let answer = sheet.answer_in(text);
+                    answer.contains(char::is_numeric) || (answer.is_empty() && !text.contains(ANY))
+                };
                 let own =
                     if script.is_piped { &wanted[..] } else { &wanted[said.turn..=said.turn] };
-                if is_by_numbers && own.iter().any(has_numbers)
-                    || !is_by_numbers && !case.test.refuses
+                if said.turn == 0 && said.status.is_none()
+                    || own.iter().all(wants_no_message) && !case.test.refuses
                 {
-                    usual.extend(lines_of(said.text).map(letters));
+                    usual.extend(lines_of(said.text).map(words_in));
                 }
                 if is_by_numbers {
                     repeats.learn(said.text, &given);
@@ -87,8 +95,14 @@ impl Habits {
     }
 
     /// Whether the line is in words, and in others than those of the program's ordinary answers.
-    pub fn is_a_message(&self, line: &str) -> bool {
-        line.contains(char::is_alphabetic) && !self.usual.contains(&letters(line))
+    pub fn is_a_message(&self, line: &str, given: &str) -> bool {
+        let words = words_in(line);
+        let holds_a_label =
+            |usual: &Vec<String>| !usual.is_empty() && usual.iter().all(|it| words.contains(it));
+        let is_computed = has_numbers_of_its_own(line, given)
+            && (self.frame.varying.contains(&shape(line.trim()))
+                || self.usual.iter().any(holds_a_label));
+        !words.is_empty() && !self.usual.contains(&words) && !is_computed
     }
 
     /// The lines of one exchange, which came in the script's `turn`.
@@ -106,8 +120,13 @@ impl Habits {
         let question = if reads { Question::ending(text).lines } else { Vec::new() };
         let is_strict = case.comparison(script).compare == Compare::Exact;
         let lines: Vec<&str> = text.lines().collect();
-        let is_fixed = |line: &&str| line.trim().is_empty() || frame.lines.contains(line.trim());
-        let last_answer = lines.iter().rposition(|line| !is_fixed(line));
+        let may_be_fixed =
+            |line: &str| frame.lines.contains(line) || frame.at_a_lone_end.contains(line);
+        let is_an_answer = |line: &&str| {
+            let line = line.trim();
+            !line.is_empty() && (!may_be_fixed(line) || sheet.is_like_an_answer(line, given))
+        };
+        let last_answer = lines.iter().rposition(is_an_answer);
         let last_line = own_line.and_then(|own| lines.iter().rposition(|line| line.trim() == own));
         let line_of = |(at, whole): (usize, &&str)| {
             let line = whole.trim();
@@ -125,23 +144,41 @@ impl Habits {
                 && (is_frame
                     || (frame.with_a_question.contains(line)
                         && (!has_numbers || is_in_the_question)));
-            let is_a_farewell = is_frame
-                && !has_numbers
-                && last_answer < Some(at)
-                && line.contains(char::is_alphabetic);
             let may_be_an_answer = is_like_an_answer || frame.varying.contains(&shape(line));
+            let is_harmless = !may_be_an_answer
+                && !has_numbers
+                && !words_in(line).iter().any(|it| sheet.wants_the_word(it));
+            let comes_last = is_harmless
+                && may_be_fixed(line)
+                && last_answer.is_some_and(|last| last < at)
+                && line.chars().count() > 1;
+            // A word or two may as well be a false answer, such as Python's `None`.
+            let is_a_farewell =
+                comes_last && (line.ends_with(['!', '.', '~']) || words_in(line).len() > 2);
+            let is_a_heading = reads
+                && is_harmless
+                && (line.ends_with(':') || !line.starts_with(char::is_alphanumeric));
             let is_free = (turn == 0 && is_an_opening)
-                || (!may_be_an_answer && (leads_to_a_read || is_a_farewell))
-                || (is_frame && sheet.is_decoration(line));
+                || (leads_to_a_read && !may_be_an_answer)
+                || is_a_farewell
+                || is_a_heading
+                || (may_be_fixed(line) && sheet.is_decoration(line));
             let repeats_input = || words_of(line).any(|word| words_of(given).any(|it| it == word));
             let skip = match case.has_free_prompts() {
                 true if is_a_prompt => Skip::Free,
                 _ if is_of_its_own_question && !is_wanted && !is_like_an_answer => Skip::Free,
                 _ if is_strict || (is_wanted && !is_a_prompt) => Skip::Never,
                 true if is_free => Skip::Free,
-                _ if is_frame || is_a_prompt => Skip::Costly,
+                true if (comes_last || (reads && is_harmless)) && !repeats_input() => {
+                    Skip::Doubtful
+                }
+                _ if is_a_prompt
+                    || (is_frame && !is_like_an_answer)
+                    || (turn == 0 && is_an_opening) =>
+                {
+                    Skip::Costly
+                }
                 _ if is_like_an_answer || has_numbers => Skip::Never,
-                true if is_last && !repeats_input() => Skip::Doubtful,
                 _ => Skip::Costly,
             };
             let is_beside_the_point = skip == Skip::Free && (is_a_prompt || is_an_opening);

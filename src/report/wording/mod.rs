@@ -26,8 +26,8 @@ pub fn finding(finding: &Finding, lang: Lang) -> Worded {
 worded.reason += lang.pick("; no answer is wrong, only the text around it", ". 틀린 답은 없고 주변 문구만 다릅니다");
 } else if finding.unclear.is_some() {
 worded.reason += lang.pick(
-"; the last line may be a prompt or a false answer, so a person should look",
-". 마지막 줄이 입력 안내인지 틀린 답인지 사람이 확인해야 합니다",
+"; that line may be harmless or a false answer, so a person should look",
+". 이 줄이 단순한 안내인지 틀린 답인지 사람이 확인해야 합니다",
 );
 } else if finding.wanted_an_end {
                 worded.reason += lang.pick(
