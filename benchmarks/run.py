@@ -3,7 +3,7 @@
 
 Usage: benchmarks/run.py [NAME]...
 Names: peers pasted turns hang menu memory fallback kotlin page class large. With none, all are run.
-It installs check50 and pexpect, and builds the last release, under target/.
+It installs check50 and pexpect under target/.
 """
 
 import itertools
@@ -23,8 +23,6 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 HOMEPLATE = str(ROOT / "target/release/homeplate")
 PEERS = ROOT / "target/benchmark-peers"
-RELEASE = "95fa372"
-RELEASED = str(PEERS / f"homeplate-{RELEASE}")
 LAB = ROOT / "scenarios/baseball/verify"
 MENU = ROOT / "scenarios/baseball-menu/verify"
 KOTLIN = MENU / "dialect/src/main/kotlin/game"
@@ -58,12 +56,12 @@ def medians(rounds: int, *measures: Measure) -> list[float]:
     return [statistics.median(column) for column in zip(*taken[1:])]
 
 
-def check(*arguments: object, grader: str = HOMEPLATE) -> Measure:
-    return timed([grader, "check", *map(str, arguments)], "every required rule passes")
+def check(*arguments: object) -> Measure:
+    return timed([HOMEPLATE, "check", *map(str, arguments)], "every required rule passes")
 
 
-def inputs(*arguments: object, grader: str = HOMEPLATE) -> int:
-    command = [grader, "check", "-f", "json", *map(str, arguments)]
+def inputs(*arguments: object) -> int:
+    command = [HOMEPLATE, "check", "-f", "json", *map(str, arguments)]
     return int(json.loads(subprocess.check_output(command))["inputs"])
 
 
@@ -91,12 +89,11 @@ def peak_megabytes(command: list[str]) -> float:
 
 def peers() -> None:
     pexpect = timed(["python3", str(ROOT / "benchmarks/peers/pexpect_suite.py")], "passed=12/12")
-    measures = check(), all_pass("check50_suite"), pexpect, check(grader=RELEASED)
-    ours, slow, tuned, released = medians(5, *measures)
+    measures = check(), all_pass("check50_suite"), pexpect
+    ours, slow, tuned = medians(5, *measures)
     print(f"check, {inputs()} inputs: {ours:.2f} s")
     print(f"check50, 49 inputs: {slow:.2f} s; homeplate is {slow / ours:.1f} times faster")
     print(f"tuned pexpect, 49 inputs: {tuned:.2f} s; homeplate takes {ours / tuned:.2f} of that")
-    print(f"{RELEASE}, {inputs(grader=RELEASED)} inputs: {released:.2f} s; {ours / released:.2f}")
 
 
 def write_the_short_homework() -> None:
@@ -154,10 +151,7 @@ def hang() -> None:
 
 def menu() -> None:
     game = (MENU / "Main.java", "-a", "baseball-menu")
-    ours, released = medians(5, check(*game), check(*game, grader=RELEASED))
-    print(f"menu in Java, built, {inputs(*game)} inputs: {ours:.2f} s")
-    earlier = inputs(*game, grader=RELEASED)
-    print(f"{RELEASE}, {earlier} inputs: {released:.2f} s; {ours / released:.2f}")
+    print(f"menu in Java, built, {inputs(*game)} inputs: {medians(5, check(*game))[0]:.2f} s")
 
 
 def memory() -> None:
@@ -180,10 +174,10 @@ def write_a_class(students: int, name: str, program: str, comment: str) -> str:
     return f"class-{students}"
 
 
-def grade(folder: str, *options: str, grader: str = HOMEPLATE) -> tuple[float, float, float]:
+def grade(folder: str, *options: str) -> tuple[float, float, float]:
     """Seconds for a first run and for an unchanged one, and the first run's megabytes."""
     out = tempfile.mkdtemp(dir=".")
-    command = [grader, "grade", folder, "--out", out, *options]
+    command = [HOMEPLATE, "grade", folder, "--out", out, *options]
     began = time.perf_counter()
     peak = peak_megabytes(command)
     first = time.perf_counter() - began
@@ -217,8 +211,6 @@ def whole_class() -> None:
     first, again, peak = grade(folder)
     print(f"300 submissions: {first:.0f} s, {peak:.0f} MB")
     print(f"the same, unchanged: {again:.2f} s, {first / again:.0f} times faster", flush=True)
-    released = grade(folder, grader=RELEASED)[0]
-    print(f"{RELEASE}: {released:.0f} s; {first / released:.2f}")
 
 
 def large() -> None:
@@ -265,15 +257,6 @@ def page() -> None:
         print(f"the page of {students}: {opened:.0f} ms to open, {filtered:.0f} ms to filter")
 
 
-def build_the_release() -> None:
-    sources = PEERS / RELEASE
-    sources.mkdir(exist_ok=True)
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "xm"], input=archive, cwd=sources, check=True)
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=sources, check=True)
-    shutil.copy(sources / "target/release/homeplate", RELEASED)
-
-
 def main() -> None:
     usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page]
     known: dict[str, Callable[[], object]] = {one.__name__: one for one in usual}
@@ -284,8 +267,6 @@ def main() -> None:
     if not (PEERS / "bin/check50").exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([PEERS / "bin/pip", "install", "--quiet", "check50==3.5.0"], check=True)
-    if not Path(RELEASED).exists():
-        build_the_release()
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     # Every contender then runs the submission with the same interpreter.
     os.environ |= {"PATH": f"{PEERS / 'bin'}:{os.environ['PATH']}", "HOMEPLATE_LANG": "en"}

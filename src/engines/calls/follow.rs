@@ -48,9 +48,21 @@ impl<'a> Mender<'a> {
                         .iter()
                         .filter(|it| assignment.functions[*it.0].rule == *rule);
                     let failures: Vec<&Failure> = own.flat_map(|it| &it.1.failures).collect();
-                    let (is_cured, used) =
-                        self.with(broken, true, |mended| self.cures(mended, &failures))?;
-                    Some(used).filter(|_| is_cured)
+                    // Where one mended function is enough, the mistake is that one's.
+                    let alone = suspects
+                        .iter()
+                        .map(|table| Tables::from([*table]))
+                        .filter(|it| it != broken);
+                    let mut cure = None;
+                    for mended in alone.chain([broken.clone()]) {
+                        let (is_cured, used) =
+                            self.with(&mended, true, |it| self.cures(it, &failures))?;
+                        if is_cured {
+                            cure = Some(used);
+                            break;
+                        }
+                    }
+                    cure
                 }
                 reason => {
                     if !played.contains_key(broken) {
