@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if files in src/ import each other in a circle or across engines, or a dialogue shares state."""
+"""Fails if imports in src/ form a circle or cross engines, or if a dialogue shares state."""
 
 import graphlib
 import re

@@ -127,7 +127,8 @@ fn answered_tests(
 }
 
 fn write_in_results(written: &mut Map<String, Json>, solution: &Solution) {
-    let keys: [(&str, fn(&Right) -> Option<Json>); 4] = [
+    type Part = fn(&Right) -> Option<Json>;
+    let keys: [(&str, Part); 4] = [
         ("returns", |right| right.returns.clone()),
         ("prints", |right| right.prints.clone().map(Json::from)),
         ("leaves", |right| right.leaves.clone().filter(|_| !right.may_leave_them_as_they_are)),

@@ -101,7 +101,6 @@ pub trait Console: Send {
         false
     }
     /// What the kit has seen of the latest run.
-
     fn observed(&self) -> Observed {
         Observed::default()
     }

@@ -197,7 +197,7 @@ impl Comparison {
         numbers: &Regex,
     ) -> Result<Skip, (usize, usize)> {
         // Each wanted token with its line, and where one can go from there without reading, at what cost.
-        let mut tokens: Vec<(Token, usize, Option<(usize, Skip)>)> = Vec::new();
+        let mut tokens = Vec::new();
         for (number, (line, skip)) in wanted.iter().enumerate() {
             let own = self.tokens(line, self.has_wildcards, numbers);
             let mut past = (*skip != Skip::Never).then_some((tokens.len() + own.len(), *skip));

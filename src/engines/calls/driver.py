@@ -10,8 +10,8 @@ FILE's folder joins the path only after its imports, so nothing there can replac
 """
 
 from __future__ import annotations
-
 import __future__
+
 import ast
 import builtins
 import io

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::calls::Call;
+use super::call::Call;
 use crate::assignment::Assignment;
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Result};

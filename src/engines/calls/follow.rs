@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value as Json;
 
-use super::calls::{Call, variables_of};
+use super::call::{Call, variables_of};
 use super::driver::{Callee, Caller};
 use super::judge::{Failure, judge, right_for};
 use super::mended::Mended;

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::calls::{Call, Right, variables_of};
+use super::call::{Call, Right, variables_of};
 use super::driver::Record;
 use super::values::{as_arguments, as_python, from_json, is_same, loosened, to_json};
 use crate::assignment::{Assignment, Expr};

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value as Json;
 
-use super::calls::{Call, calls_of, variables_of};
+use super::call::{Call, calls_of, variables_of};
 use super::driver::{Callee, Import, Record};
 use super::values::{from_json, to_json};
 use crate::assignment::Assignment;

@@ -1,6 +1,6 @@
 //! Function rules: the student's functions are called in their own process and judged here.
 
-mod calls;
+mod call;
 mod driver;
 mod follow;
 mod judge;
@@ -8,7 +8,7 @@ mod mended;
 mod tally;
 mod values;
 
-pub use calls::{Call, Right};
+pub use call::{Call, Right};
 pub use driver::{Callee, Caller, Driver, Record};
 pub use follow::Mender;
 pub use judge::right_for;

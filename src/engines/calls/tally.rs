@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::calls::{Call, Right, calls_of};
+use super::call::{Call, Right, calls_of};
 use super::driver::{Callee, Import, Record};
 use super::judge::{Failure, judge, right_for};
 use super::values::{as_arguments, as_python};

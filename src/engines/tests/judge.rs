@@ -1,18 +1,18 @@
 //! Pure: holds what came of a script to what it wants, and yields a finding and the trials.
 
-use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use super::case::Case;
 use super::extras::Extras;
-use super::frame::{lines_of, pieces_of};
+use super::frame::lines_of;
+use super::labels;
+use super::part::{Part, Tested};
 use super::play::Played;
 use super::script::{Finish, Script};
 use super::sheet::Sheet;
 use super::skips::{Habits, OwnLine};
+use super::trials::trials_of;
 use crate::assignment::model::Compare;
 use crate::evidence::{Finding, Place, Reason, Trial, Unclear};
-use crate::reply::{ANY, Comparison, Fault, Line, Mismatch, Skip, numbers_of, shape};
+use crate::reply::{Comparison, Fault, Line, Mismatch, Skip, numbers_of, shape};
 use crate::run::{End, names_in};
 
 pub struct Judged {
@@ -41,22 +41,12 @@ pub struct Judge<'a> {
     pub played: &'a Played,
 }
 
-/// A wanted text, and the exchanges that must hold it.
-struct Part {
-    /// How many of the script's lines have been typed at its end.
-    turn: usize,
-    wanted: String,
-    prompt: String,
-    /// Each exchange's index and turn.
-    exchanges: Vec<(usize, usize)>,
-}
-
 /// How far a part is from what is wanted, and the fault unless that is free.
 type Verdict = (Skip, Option<Fault>);
 
 impl Judge<'_> {
     pub fn judge(&self) -> Judged {
-        let (parts, given) = (self.parts(), self.script.given());
+        let (parts, given) = (self.tested().parts(), self.script.given());
         let mut worst: (Verdict, usize) = ((Skip::Free, None), 0);
         let mut is_in_doubt = false;
         for (number, part) in parts.iter().enumerate() {
@@ -87,7 +77,7 @@ impl Judge<'_> {
             }
         }
         let ((skip, fault), at) = worst;
-        let trials = self.trials(&parts, (skip == Skip::Never).then_some(at));
+        let trials = trials_of(self.tested(), &parts, (skip == Skip::Never).then_some(at));
         let finding = fault.map(|fault| {
             let shown = parts[at].exchanges.last().map_or(0, |(index, _)| index + 1);
             let lingers = self.played.end == End::Waits && self.script.end != Finish::Waits;
@@ -105,9 +95,14 @@ impl Judge<'_> {
         Judged { finding, trials }
     }
 
+    fn tested(&self) -> Tested<'_> {
+        Tested { sheet: self.sheet, case: self.case, script: self.script, played: self.played }
+    }
+
     pub fn teach(&self, extras: &mut Extras) {
         let comparison = self.case.comparison(self.script);
-        for part in self.parts().iter().filter(|_| comparison.compare == Compare::Numbers) {
+        for part in self.tested().parts().iter().filter(|_| comparison.compare == Compare::Numbers)
+        {
             let lines = self.own_lines(part, &self.script.given()).into_iter();
             let got: Vec<String> =
                 lines.filter(|it| it.skip != Skip::Free).map(|it| it.text).collect();
@@ -116,30 +111,7 @@ impl Judge<'_> {
     }
 
     fn own_lines(&self, part: &Part, given: &str) -> Vec<OwnLine> {
-        let run = (self.case, self.script, self.played);
-        part.exchanges
-            .iter()
-            .flat_map(|at| self.habits.lines(self.sheet, run, given, *at))
-            .collect()
-    }
-
-    /// As far as the program got.
-    fn parts(&self) -> Vec<Part> {
-        let script = self.script;
-        let exchanges: Vec<(usize, usize)> = self.played.turns(script).enumerate().collect();
-        if script.is_piped {
-            let (turn, wanted) = (script.turns.len(), script.printed().collect());
-            return vec![Part { turn, wanted, prompt: String::new(), exchanges }];
-        }
-        let part = |group: &[(usize, usize)]| {
-            let turn = group[0].1;
-            let (wanted, prompt) = match script.turns.get(turn) {
-                Some(next) => (next.printed.clone(), next.prompt.clone()),
-                None => (script.rest.clone(), script.last_prompt.clone()),
-            };
-            Part { turn, wanted, prompt, exchanges: group.to_vec() }
-        };
-        exchanges.chunk_by(|one, other| one.1 == other.1).map(part).collect()
+        part.exchanges.iter().flat_map(|at| self.habits.lines(self.tested(), given, *at)).collect()
     }
 
     /// The exception that the test asks for by name, if the program has died of that.
@@ -187,7 +159,7 @@ impl Judge<'_> {
             let line = |line: &str| (line.to_owned(), skip_of(line).unwrap_or(Skip::Never));
             skip = skip.min(fit(&as_piped.lines().map(line).collect::<Vec<_>>()));
         }
-        if skip == Skip::Never && self.differs_only_in_labels(part, &got) {
+        if skip == Skip::Never && labels::differ_alone(self.tested(), part, self.habits, &got) {
             skip = Skip::Costly;
         }
         if skip != Skip::Never && self.is_silent_for_a_message(part, &got) {
@@ -212,52 +184,6 @@ impl Judge<'_> {
             )
             .or_else(|| comparison.mismatch(&part.wanted, &text(&|_| true)));
         (skip, Some(Fault::Differs(mismatch.unwrap_or_default().into())))
-    }
-
-    /// Whether the words that vary are right, and only those around them differ: `Sum: 7` for `Total 7`.
-    fn differs_only_in_labels(&self, part: &Part, got: &[OwnLine]) -> bool {
-        let comparison = self.case.comparison(self.script);
-        let ends = part.turn == self.script.turns.len() && self.script.end != Finish::Waits;
-        let [ours, theirs] =
-            [&self.sheet.frame, &self.habits.frame].map(|it| it.labels.get(&(part.turn, ends)));
-        let own: Vec<&str> =
-            got.iter().filter(|it| !it.is_beside_the_point).map(|it| it.text.as_str()).collect();
-        let (answer, own) = (self.sheet.answer_in(&part.wanted), own.join(" "));
-        let has = |labels: Option<&HashSet<String>>, piece: &str| {
-            labels.into_iter().flatten().any(|label| label.to_lowercase() == piece.to_lowercase())
-        };
-        // A label that both sides have must keep its place, and a number is no label.
-        let rest = |text: &str, labels: Option<&HashSet<String>>, others| -> Vec<String> {
-            let kept = pieces_of(text).filter_map(|piece| {
-                match labels.is_some_and(|it| it.contains(piece)) {
-                    true if has(others, piece) || piece.contains(char::is_numeric) => {
-                        Some(piece.to_lowercase())
-                    }
-                    true => None,
-                    false => Some(piece.to_owned()),
-                }
-            });
-            kept.collect()
-        };
-        let (wanted, said) = (rest(&answer, ours, theirs), rest(&own, theirs, ours));
-        let is_a_word = |piece: &&str| piece.contains(char::is_alphabetic);
-        let varying = || pieces_of(&answer).filter(|piece| !has(ours, piece));
-        let added =
-            || pieces_of(&own).filter(is_a_word).filter(|it| has(theirs, it) && !has(ours, it));
-        // A word that is only added to an answer in words may turn it round, as `not` does.
-        let may_turn_it_round = added().next().is_some()
-            && varying().any(|piece| is_a_word(&piece))
-            && pieces_of(&answer).filter(is_a_word).all(|it| !has(ours, it) || has(theirs, it));
-        let is_labelled = |text: &str, labels| {
-            pieces_of(text).any(|it| has(labels, it) && it.contains(char::is_alphanumeric))
-        };
-        matches!(comparison.compare, Compare::Lines | Compare::Words)
-            && (is_labelled(&answer, ours) || is_labelled(&own, theirs))
-            && varying().next().is_some()
-            && !may_turn_it_round
-            && !added().any(|word| self.sheet.wants_the_word(word))
-            && comparison.mismatch(&wanted.join(" "), &said.join(" ")).is_none()
-            && !answer.contains(ANY)
     }
 
     fn wanted_lines(&self, wanted: &str) -> Vec<Line> {
@@ -344,47 +270,5 @@ impl Judge<'_> {
             let mismatch = comparison.mismatch(wanted, got)?;
             Some(Fault::Differs(Mismatch { file: Some(name.clone()), ..mismatch }.into()))
         })
-    }
-
-    /// One for each part, up to the one that is `missed`.
-    fn trials(&self, parts: &[Part], missed: Option<usize>) -> Vec<(Place, Trial)> {
-        let Self { script, played, case, .. } = *self;
-        let mut start = DefaultHasher::new();
-        script.spec.hash(&mut start);
-        let mut given = format!("{:x} {}", start.finish(), script.spec.args.join(" "));
-        let (mut typed, mut trials) = (script.turns.iter().enumerate().peekable(), Vec::new());
-        for (number, part) in parts.iter().enumerate().take(missed.map_or(usize::MAX, |at| at + 1))
-        {
-            while let Some((_, turn)) = typed.next_if(|(index, _)| *index < part.turn) {
-                given += &format!("\n{}", turn.typed.line().unwrap_or_default());
-            }
-            let replies = part.exchanges.iter().filter(|at| at.1 > 0 || part.turn == 0);
-            let mut got: String =
-                replies.map(|at| played.dialogue[at.0].printed.as_str()).collect();
-            let mut wanted = self.sheet.answer_in(&part.wanted);
-            if case.comparison(script).compare == Compare::Numbers
-                && wanted.contains(char::is_numeric)
-            {
-                wanted = numbers_of(&wanted).map(|it| format!("{} ", it.as_str())).collect();
-            }
-            let wants_to_leave = part.turn == script.turns.len() && script.end != Finish::Waits;
-            let left = number + 1 == parts.len() && played.end != End::Waits;
-            if wants_to_leave {
-                wanted.extend(script.writes.iter().map(|(_, text)| text.as_str()));
-            }
-            if left {
-                got.extend(played.files.iter().flatten().map(String::as_str));
-            }
-            // A step that demands nothing may be where a test that fails later has gone astray.
-            let is_open =
-                lines_of(&part.wanted).all(|line| line == ANY) && part.wanted.contains(ANY);
-            let is_missed = missed.is_some_and(|at| at == number || is_open);
-            let place = Place::Turn(if script.is_piped { part.turn.min(1) } else { part.turn });
-            let (given, refuses) = (given.clone(), case.test.refuses);
-            let missed = is_missed.then(|| case.test.rule.clone());
-            trials
-                .push((place, Trial { given, wanted, wants_to_leave, refuses, got, left, missed }));
-        }
-        trials
     }
 }

@@ -7,15 +7,18 @@ mod examine;
 mod extras;
 mod frame;
 mod judge;
+mod labels;
 mod listed_draws;
 mod model;
 mod other_dice;
+mod part;
 mod play;
 mod questions;
 mod script;
 mod sheet;
 mod shrink;
 mod skips;
+mod trials;
 
 pub use case::Case;
 pub use examine::{passes_any, run_all};

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::{Frame, lines_of};
+use super::part::Tested;
 use super::play::Played;
 use super::script::Script;
 use super::sheet::{Sheet, ends_as_a_prompt, has_numbers_of_its_own};
@@ -108,8 +109,7 @@ impl Habits {
     /// The lines of one exchange, which came in the script's `turn`.
     pub fn lines(
         &self,
-        sheet: &Sheet,
-        (case, script, played): (&Case, &Script, &Played),
+        Tested { sheet, case, script, played }: Tested,
         given: &str,
         (index, turn): (usize, usize),
     ) -> Vec<OwnLine> {
