@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::second_tries::Standing;
 use crate::assignment::Assignment;
-use crate::assignment::model::COMMAND;
+use crate::assignment::model::{COMMAND, Kind};
 
 use crate::base::disk;
 use crate::base::error::{Error, Result};
@@ -175,7 +175,9 @@ impl Grader {
         let mut best = self.play_choice(builder, examiner, subject, choice)?;
         for spare in spares {
             let standing @ Standing { ceiling, .. } = self.standing(assignment, &best.evidence);
-            if standing.has_passed {
+            // An earlier level may pass every required rule, and lack the optional parts of a later one.
+            let is_optional = |id: &String| assignment.rules[id].kind == Kind::Optional;
+            if standing.has_passed && !best.evidence.inapplicable.iter().any(is_optional) {
                 break;
             }
             // A stray file in a language that this machine lacks stops no grade.

@@ -74,3 +74,26 @@ fn the_precourse_task_demands_an_illegal_argument_exception() {
         .fails_only(&["rejects-length"])
         .says("rejects-length", "not with an IllegalArgumentException");
 }
+
+#[test]
+fn a_level_that_passes_gives_way_to_one_with_more_optional_parts() {
+    needs!("python3");
+    let task = "submission.first-that-plays = true\nrule.plays = {}\nrule.menu = { kind = 'optional', when = 'said.menu' }\n\
+                message = { menu.shows = 'Menu', ok.shows = 'Done' }\nexploration.inputs = 0\n\
+                move.play = { rule = 'plays', send = 'p', expect = 'ok', ends = true }\n\
+                move.menu = { rule = 'menu', when = 'said.menu', send = 'm', expect = 'menu', ends = true }";
+    for (plain, fuller) in [("lv123", "lv4"), ("lv4", "lv123")] {
+        let desk = Desk::with(&[
+            ("task.toml", task),
+            (
+                &format!("work/{plain}/main.py"),
+                &format!("input()\nprint('Done')\n{}", "# Menu\n".repeat(50)),
+            ),
+            (
+                &format!("work/{fuller}/main.py"),
+                "print('Menu')\nprint('Done' if input() == 'p' else 'Menu')",
+            ),
+        ]);
+        assert_eq!(desk.check("work -a task.toml").0["entry"], format!("{fuller}/main.py"));
+    }
+}
