@@ -56,7 +56,7 @@ impl Marks {
                 comment: harmless(&crate::base::disk::encoding::composed(
                     &unguarded(comment).replace("\r\n", "\n").replace('\r', "\n"),
                 )),
-                submission_hash: String::new(),
+                ..Mark::default()
             };
             if mark.points.is_none() && !written.is_empty() {
                 problems.push(format!(

@@ -51,7 +51,8 @@ pub fn causes(report: &Report) -> Vec<Cause<'_>> {
         let cause = &mut causes[index];
         cause.others.extend((rule.id != cause.rule.id).then_some(rule));
     }
-    causes.sort_by(|a, b| b.gain().0.total_cmp(&a.gain().0));
+    causes
+        .sort_by(|a, b| a.is_hidden().cmp(&b.is_hidden()).then(b.gain().0.total_cmp(&a.gain().0)));
     causes
 }
 
@@ -76,6 +77,11 @@ fn are_one_mistake(one: &RuleResult, other: &RuleResult) -> bool {
 impl Cause<'_> {
     pub fn rules(&self) -> impl Iterator<Item = &RuleResult> {
         [self.rule].into_iter().chain(self.others.iter().copied())
+    }
+
+    /// Its details were taken out for the student, who can do nothing with it.
+    pub fn is_hidden(&self) -> bool {
+        self.rule.hidden && self.rule.failures.is_empty()
     }
 
     pub fn gain(&self) -> Points {

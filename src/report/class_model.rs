@@ -226,16 +226,34 @@ impl Graded {
     }
 }
 
-/// One row of a marks file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// Points or a comment from the instructor.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Mark {
     /// Without one, the points are added to the total.
     pub rule: Option<String>,
     /// Absent from a mere comment.
     pub points: Option<Points>,
     pub comment: String,
-    /// Of the submission that the instructor was looking at.
+    /// The line of source that the comment is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<SourceLine>,
+    /// Of the submission that the instructor was looking at. Empty if that is not known.
     pub submission_hash: String,
+    /// What the rule was worth when it was marked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<Points>,
+    /// Of the rule as it was when it was marked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule_hash: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SourceLine {
+    pub file: String,
+    /// From 1.
+    pub number: usize,
+    /// As it read when the comment was written.
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

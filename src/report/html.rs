@@ -5,22 +5,35 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use super::causes::{self, Cause};
+use super::class_model::SourceLine;
 use super::detail;
 use super::model::{Report, RuleResult};
 use crate::assignment::model::Kind;
 use crate::base::error::{Context, Result};
-use crate::base::language::Lang;
+use crate::base::language::{Lang, tr};
 use crate::fairness::Status;
 
 pub const STYLE: &str = include_str!("pages/style.css");
 
-/// `standing` is what the instructor has added.
-pub fn render(report: &Report, student: Option<&str>, standing: &[String]) -> Result<String> {
+/// What the instructor has added, and the line of source that it is about.
+pub type Remark<'a> = (String, Option<&'a SourceLine>);
+
+pub fn render(report: &Report, student: Option<&str>, standing: &[Remark]) -> Result<String> {
     let rules: Vec<Value> = report.rules.iter().map(|rule| rule_data(rule, report.lang)).collect();
-    let causes = causes::causes(report);
+    let (hidden, causes): (Vec<_>, Vec<_>) =
+        causes::causes(report).into_iter().partition(Cause::is_hidden);
     let first = &causes[..causes.len().min(causes::MOST_SHOWN)];
     let told = |cause: &Cause| json!({ "rule": rule_data(cause.rule, report.lang), "told": cause.told(report.lang) });
+    let listed = |cause: &Cause| json!({ "title": cause.rule.title, "stake": cause.told(report.lang).stake });
+    let remark = |(words, line): &Remark| {
+        let line =
+            line.map(|line| json!({ "place": place_of(line, report.lang), "text": line.text }));
+        json!({ "words": words, "line": line })
+    };
     let data = json!({
+        "hidden": hidden.iter().map(listed).collect::<Vec<_>>(),
+        "hidden_rules": report.lang.pick("Hidden rules, whose details are not shown", "비공개 규칙(자세한 내용은 공개되지 않습니다)"),
+
         "causes": first.iter().map(told).collect::<Vec<_>>(),
         "every_rule": report.lang.pick("Every rule", "모든 규칙"),
         "style": STYLE,
@@ -29,7 +42,7 @@ pub fn render(report: &Report, student: Option<&str>, standing: &[String]) -> Re
         "student": student,
         "entry": report.entry,
         "outcome": if !report.is_decided() { "unclear" } else if report.passed { "pass" } else { "fail" },
-        "standing": standing,
+        "standing": standing.iter().map(remark).collect::<Vec<_>>(),
         "from_the_instructor": report.lang.pick("From your instructor", "강사 채점 내역"),
         "score": detail::score_line(report),
         "method": detail::method_line(report),
@@ -37,6 +50,10 @@ pub fn render(report: &Report, student: Option<&str>, standing: &[String]) -> Re
         "rules": rules,
     });
     fill(include_str!("pages/student.html"), &data)
+}
+
+pub fn place_of(SourceLine { file, number, .. }: &SourceLine, lang: Lang) -> String {
+    tr!(lang, "{file} line {number}", "{file} {number}번째 줄")
 }
 
 pub fn rule_data(rule: &RuleResult, lang: Lang) -> Value {

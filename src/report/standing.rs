@@ -24,7 +24,10 @@ pub fn told_mark(graded: &Graded, mark: &Mark, lang: Lang) -> String {
             let points = points.0;
             tr!(lang, "Added to the total: {points:+}", "총점 가감: {points:+}")
         }
-        (None, None) => return mark.comment.clone(),
+        (None, None) => match &mark.line {
+            Some(line) => format!("{} (`{}`)", html::place_of(line, lang), line.text.trim()),
+            None => return mark.comment.clone(),
+        },
     };
     if mark.comment.is_empty() { what } else { format!("{what}. {}", mark.comment) }
 }
@@ -48,18 +51,35 @@ fn told_lateness(graded: &Graded, lateness: &Lateness, lang: Lang) -> String {
             "{when}: {before} before the penalty of {penalty}, and {after} after",
             "{when}: {before}점에서 {penalty}점을 감점해 {after}점"
         ),
-        None => when,
+        None => tr!(
+            lang,
+            "{when}: a penalty of {penalty} is taken off the {before} decided so far",
+            "{when}: 지금까지 확정된 {before}점에서 {penalty}점을 감점했습니다"
+        ),
     }
 }
 
 /// A line for each mark, penalty and override.
 pub fn lines(graded: &Graded, lang: Lang) -> Vec<String> {
+    lines_with(graded, graded.marks.iter(), lang)
+}
+
+/// The same for a page, which shows comments on the source in a way of its own.
+pub fn lines_beside_the_source(graded: &Graded, lang: Lang) -> Vec<String> {
+    lines_with(graded, graded.marks.iter().filter(|mark| mark.line.is_none()), lang)
+}
+
+fn lines_with<'a>(
+    graded: &Graded,
+    marks: impl Iterator<Item = &'a Mark>,
+    lang: Lang,
+) -> Vec<String> {
     let most = graded.report.max_score;
     let own = graded.grader_score.filter(|_| graded.marks.iter().any(|mark| mark.points.is_some()));
     let own = own.map(|own| {
         tr!(lang, "The grader's own score: {own}/{most}", "자동 채점 점수: {own}/{most}")
     });
-    let marks = graded.marks.iter().map(|mark| told_mark(graded, mark, lang));
+    let marks = marks.map(|mark| told_mark(graded, mark, lang));
     let late = graded.lateness.as_ref().map(|lateness| told_lateness(graded, lateness, lang));
     let changed = graded.override_file.as_ref().map(|file| {
         tr!(
@@ -73,7 +93,17 @@ pub fn lines(graded: &Graded, lang: Lang) -> Vec<String> {
 
 pub fn feedback_page(graded: &Graded) -> Result<String> {
     let student = graded.name.as_deref().unwrap_or(&graded.id);
-    html::render(&for_student(&graded.report), Some(student), &lines(graded, graded.report.lang))
+    let told =
+        lines_beside_the_source(graded, graded.report.lang).into_iter().map(|line| (line, None));
+    let on_lines = graded
+        .marks
+        .iter()
+        .filter_map(|mark| Some((mark.comment.clone(), Some(mark.line.as_ref()?))));
+    html::render(
+        &for_student(&graded.report),
+        Some(student),
+        &told.chain(on_lines).collect::<Vec<_>>(),
+    )
 }
 
 pub fn feedback_text(graded: &Graded) -> String {
