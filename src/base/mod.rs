@@ -5,5 +5,6 @@ pub mod disk;
 pub mod error;
 pub mod language;
 pub mod moment;
+mod months;
 pub mod once_each;
 pub mod parallel;

@@ -3,11 +3,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use regex::Regex;
+use lazy_regex::regex;
 
-use super::content::{Content, Entry, Items};
+use super::content::{Content, Entry, Items, Reading};
 use super::sheet::blurred;
-use crate::base::error::{Context, Result};
+
 use crate::report::HandIn;
 
 const ANONYMOUS: &str = "anon";
@@ -90,10 +90,9 @@ pub fn could_have_written(folder: &str, items: &Items) -> bool {
     owners.len() == users.len() && (has_its_own_words || are_people)
 }
 
-/// The submissions, and the items that do not fit.
-pub fn read(items: &Items) -> Result<(Vec<Entry>, Vec<String>)> {
-    let resubmitted = r"-(?:[0-9]{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.[^.]+)*)$";
-    let resubmitted = Regex::new(resubmitted).doing("compile a pattern")?;
+pub fn read(items: &Items) -> Reading {
+    let resubmitted =
+        regex!(r"-(?:[0-9]{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.[^.]+)*)$");
     let (mut by_user, mut misfits) = (BTreeMap::<&str, Vec<(Named, &Content)>>::new(), Vec::new());
     for (item, content, named) in names(items) {
         match named {
@@ -114,17 +113,19 @@ pub fn read(items: &Items) -> Result<(Vec<Entry>, Vec<String>)> {
                 .and_then(upload_name),
             ..HandIn::default()
         };
-        let mut entry = Entry { hand_in, pieces: Vec::new() };
+        let mut entry = Entry::of(hand_in);
         let bare = |named: &Named| resubmitted.replace(&named.file, "$1").into_owned();
         for (named, content) in &files {
             // A download holds one attempt, so `hw-1.c` and `hw-2.c` are two files.
             let is_alone =
                 files.iter().filter(|(other, _)| bare(other) == bare(named)).count() == 1;
-            entry.add(&if is_alone { bare(named) } else { named.file.clone() }, (*content).clone());
+            let name = if is_alone { bare(named) } else { named.file.clone() };
+            entry.add(&name, (*content).clone());
+            entry.shortened.extend((name != named.file).then(|| (name, named.file.clone())));
         }
         entry
     };
-    Ok((by_user.into_values().map(entry).collect(), misfits))
+    Reading { entries: by_user.into_values().map(entry).collect(), misfits, others: Vec::new() }
 }
 
 /// Canvas shows feedback under the name of the upload that it answers.

@@ -9,7 +9,7 @@ use crate::base::disk::encoding::{decode, readable_name};
 use crate::base::disk::listing;
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
-use crate::report::HandIn;
+use crate::report::{HandIn, LeftOut};
 use crate::submission::{BOUNDS, is_clutter, is_library};
 
 /// One student's or one group's submission.
@@ -17,12 +17,27 @@ pub struct Entry {
     pub hand_in: HandIn,
     /// Each piece, with its name inside the submission; an empty name is the submission itself.
     pub pieces: Vec<(String, Content)>,
+    /// Pieces that lost a number which may be the student's own: each name now, and as it came.
+    pub shortened: Vec<(String, String)>,
+}
+
+/// A download, as one platform would have meant it.
+#[derive(Default)]
+pub struct Reading {
+    pub entries: Vec<Entry>,
+    /// The items that the platform would not have written.
+    pub misfits: Vec<String>,
+    pub others: Vec<LeftOut>,
 }
 
 impl Entry {
+    pub fn of(hand_in: HandIn) -> Self {
+        Self { hand_in, pieces: Vec::new(), shortened: Vec::new() }
+    }
+
     pub fn whole(hand_in: HandIn, content: Content) -> Self {
         let name = if content.is_folder() { String::new() } else { hand_in.id.clone() };
-        Self { hand_in, pieces: vec![(name, content)] }
+        Self { pieces: vec![(name, content)], ..Self::of(hand_in) }
     }
 
     /// The name is the student's own, and `..` must not become a path.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::archive::{Allowance, Archive, is_an_archive, is_zip};
-use super::content::{Content, Entry, Items};
-use super::layouts::{Reading, Top};
+use super::content::{Content, Entry, Items, Reading};
+use super::layouts::Top;
 use crate::base::disk::encoding::readable_name;
 use crate::base::error::{Context, Error, Result};
 use crate::report::{HandIn, Layout, LeftOut, one_line};
@@ -159,7 +159,7 @@ fn is_a_class(name: &str, items: &Items) -> bool {
 }
 
 fn nearest_layout(top: &Top) -> Result<Option<String>> {
-    for layout in [Layout::Moodle, Layout::Canvas, Layout::Classroom50] {
+    for layout in [Layout::Moodle, Layout::Brightspace, Layout::Canvas, Layout::Classroom50] {
         let misfits = top.read(layout)?.misfits;
         if let Some(first) = misfits.first().filter(|_| 2 * misfits.len() < top.items.len())
             && (layout != Layout::Classroom50 || top.is_named_as_clones())

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use chrono::{DateTime, FixedOffset, TimeDelta};
+use jiff::ZonedDateTime;
+use serde::{Deserialize, Serialize};
 
 use super::directory::Directory;
 use crate::assignment::model::{Late, Penalty, due_time};
@@ -10,11 +11,27 @@ use crate::base::error::{Error, Result};
 use crate::base::moment::Moment;
 use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points};
 
-const DAY: i64 = 24 * 3600;
 const SHOWN: &str = "%Y-%m-%d %H:%M:%S %:z";
 
-/// A time of hand-in as it is written, and where.
-pub type Written = (String, String);
+/// A time of hand-in as a platform writes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub time: String,
+    /// The student's own due times, which the platform states beside it.
+    pub extensions: Vec<String>,
+    pub place: String,
+}
+
+impl Written {
+    fn read(&self, what: &str, text: &str, due: &ZonedDateTime) -> Result<(ZonedDateTime, Moment)> {
+        Moment::read(text).and_then(|moment| Some((moment.beside(due)?, moment))).ok_or_else(|| {
+            Error::usage(format!(
+                "{}: the {what} `{text}` cannot be read; write it as 2026-03-10 23:59",
+                self.place
+            ))
+        })
+    }
+}
 
 /// `times` holds, for each submission, those of its students' rows in a worksheet.
 pub fn apply(
@@ -23,20 +40,11 @@ pub fn apply(
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let directory = Directory::new(results.submissions.iter().map(|graded| &graded.hand_in));
-    let mut extended: HashMap<usize, DateTime<FixedOffset>> = HashMap::new();
     let own = results.submissions.iter().filter_map(|graded| graded.late_policy.as_ref());
-    let extensions = results.late_policy.iter().chain(own).flat_map(|policy| &policy.extensions);
-    for (id, due) in extensions.filter_map(|(id, due)| Some((id, due_time(due)?))) {
+    let (mut extended, strays) = extensions(results.late_policy.iter().chain(own), &directory);
+    for id in strays.into_iter().filter(|_| results.shard.is_none()) {
         let warning = format!("the extension for `{id}` fits no submission");
-        if directory.all_of(id).is_empty()
-            && results.shard.is_none()
-            && !warnings.contains(&warning)
-        {
-            warnings.push(warning);
-        }
-        for index in directory.all_of(id) {
-            extended.entry(*index).and_modify(|other| *other = due.max(*other)).or_insert(due);
-        }
+        warnings.extend((!warnings.contains(&warning)).then_some(warning));
     }
     let mut untimed = 0;
     for (index, graded) in results.submissions.iter_mut().enumerate() {
@@ -47,25 +55,22 @@ pub fn apply(
             || graded.late_policy.as_ref().is_some_and(|own| {
                 results.late_policy.as_ref().is_some_and(|usual| usual.due != own.due)
             });
-        let Some(due) = extended.get(&index).copied().or(due_time(&policy.due)) else { continue };
-        let own =
-            graded.handed_in.clone().map(|time| (time, format!("the download, for {}", graded.id)));
-        let read = |(time, place): &Written| {
-            Moment::read(time).and_then(|moment| moment.seen_from(*due.offset())).ok_or_else(|| {
-                Error::usage(format!("{place}: the time of hand-in `{time}` cannot be read; write it as 2026-03-10 23:59"))
-            })
-        };
-        let all: Vec<_> = own.iter().chain(&times[index]).map(read).collect::<Result<_>>()?;
-        match all.into_iter().max() {
-            Some(at) if at <= due + TimeDelta::minutes(policy.grace_minutes.into()) => {}
-            Some(at) => charge(graded, &policy, due, Some(at)),
-            None if graded.late && is_extended => graded.doubts.push(Doubt::new(
+        let Some(due) = extended.remove(&index).or(due_time(&policy.due)) else { continue };
+        let own = graded.handed_in.clone().map(|time| Written {
+            time,
+            extensions: Vec::new(),
+            place: format!("the download, for {}", graded.id),
+        });
+        let written: Vec<&Written> = own.iter().chain(&times[index]).collect();
+        match (written.is_empty(), graded.late) {
+            (false, _) => charge_by_time(graded, &policy, due, &written)?,
+            (true, true) if is_extended => graded.doubts.push(Doubt::new(
                 "late",
                 "it has an extension, and the platform says LATE without a time, so nothing was taken off",
                 "Look up the time. If it is past the extension, take the points off with a mark.",
             )),
-            None if graded.late => charge(graded, &policy, due, None),
-            None => untimed += usize::from(results.layout != Some(Layout::Canvas)),
+            (true, true) => charge(graded, &policy, &due, None),
+            (true, false) => untimed += usize::from(results.layout != Some(Layout::Canvas)),
         }
     }
     warnings.extend((untimed > 0 && results.shard.is_none()).then(|| {
@@ -74,30 +79,93 @@ pub fn apply(
     Ok(())
 }
 
+/// The latest due time of each submission that has an extension, and the ids that fit none.
+pub fn extensions<'a>(
+    policies: impl Iterator<Item = &'a Late>,
+    directory: &Directory,
+) -> (HashMap<usize, ZonedDateTime>, Vec<&'a str>) {
+    let (mut extended, mut strays) = (HashMap::<usize, ZonedDateTime>::new(), Vec::new());
+    for (id, due) in policies.flat_map(|policy| &policy.extensions) {
+        let Some(due) = due_time(due) else { continue };
+        strays.extend(directory.all_of(id).is_empty().then_some(id.as_str()));
+        for index in directory.all_of(id) {
+            let latest = extended.entry(*index).or_insert(due.clone());
+            *latest = due.clone().max(latest.clone());
+        }
+    }
+    (extended, strays)
+}
+
+/// The last of the times counts, against the last of the due times.
+pub fn charge_by_time(
+    graded: &mut Graded,
+    policy: &Late,
+    mut due: ZonedDateTime,
+    written: &[&Written],
+) -> Result<()> {
+    for one in written {
+        for extension in &one.extensions {
+            let (beside, moment) = one.read("extension", extension, &due)?;
+            due = due.max(moment.exact().unwrap_or(beside));
+        }
+    }
+    let times = written.iter().map(|one| one.read("time of hand-in", &one.time, &due));
+    let last = times.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(|(at, _)| at.timestamp());
+    let is_late = |(at, _): &(ZonedDateTime, Moment)| {
+        at.duration_since(&due).as_secs() > i64::from(policy.grace_minutes) * 60
+    };
+    let Some((at, days)) =
+        last.filter(is_late).and_then(|(at, moment)| Some((at, moment.days_since(&due)?)))
+    else {
+        return Ok(());
+    };
+    let (fewest, most) = days.into_inner();
+    let [least_cost, most_cost] =
+        [fewest, most].map(|days| cost(policy, Some(days), graded.report.max_score));
+    if least_cost != most_cost {
+        graded.doubts.push(Doubt::new(
+            "late",
+            format!("its late days were counted as {fewest}, and may be {most}, since some clocks were changed after it was due"),
+            "Look at its time by your own clock. If it is a day later, take the points off with a mark.",
+        ));
+    }
+    charge(graded, policy, &due, Some((at, fewest)));
+    Ok(())
+}
+
+/// `days` is `None` where the platform says only that work is late.
+pub fn cost(policy: &Late, days: Option<u32>, maximum: Points) -> Points {
+    let points = |penalty: &Option<Penalty>| penalty.as_ref()?.out_of(maximum.0);
+    let by_the_day = days.zip(points(&policy.per_day)).map(|(days, each)| f64::from(days) * each);
+    let penalty = by_the_day.or(points(&policy.flat)).or(points(&policy.per_day)).unwrap_or(0.0);
+    Points::of(penalty.min(points(&policy.cap).unwrap_or(f64::MAX)))
+}
+
 fn charge(
     graded: &mut Graded,
     policy: &Late,
-    due: DateTime<FixedOffset>,
-    at: Option<DateTime<FixedOffset>>,
+    due: &ZonedDateTime,
+    at: Option<(ZonedDateTime, u32)>,
 ) {
-    let days =
-        at.map(|at| u32::try_from(((at - due).num_seconds() + DAY - 1) / DAY).unwrap_or(u32::MAX));
-    let points = |penalty: &Option<Penalty>| penalty.as_ref()?.out_of(graded.report.max_score.0);
-    let by_the_day = days.zip(points(&policy.per_day)).map(|(days, each)| f64::from(days) * each);
-    let penalty = by_the_day.or(points(&policy.flat)).or(points(&policy.per_day)).unwrap_or(0.0);
+    graded.lateness = Some(Lateness {
+        days: at.as_ref().map(|(_, days)| *days),
+        due: due.strftime(SHOWN).to_string(),
+        handed_in: at.map(|(at, _)| at.strftime(SHOWN).to_string()),
+        score_before: Points::default(),
+        penalty: Points::default(),
+    });
+    charge_again(graded, policy);
+}
+
+/// Takes the penalty for its known lateness off a score that does not hold it yet.
+pub fn charge_again(graded: &mut Graded, policy: &Late) {
+    let Some(lateness) = graded.lateness.take() else { return };
     let score_before = graded.report.score;
     let penalty =
-        Points::of(penalty.min(points(&policy.cap).unwrap_or(f64::MAX)).min(score_before.0));
+        Points(cost(policy, lateness.days, graded.report.max_score).0.min(score_before.0));
     if graded.marks.is_empty() {
         graded.grader_score = graded.graders_part();
     }
     graded.report.score = Points::of(score_before.0 - penalty.0);
-    let handed_in = at.map(|at| at.format(SHOWN).to_string());
-    graded.lateness = Some(Lateness {
-        days,
-        due: due.format(SHOWN).to_string(),
-        handed_in,
-        score_before,
-        penalty,
-    });
+    graded.lateness = Some(Lateness { score_before, penalty, ..lateness });
 }

@@ -6,9 +6,9 @@ use regex::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::archive::Archive;
-use super::canvas;
-use super::content::{Content, Entry, Items};
+use super::content::{Content, Entry, Items, Reading};
 use super::roster::PARTICIPANT;
+use super::{brightspace, canvas};
 use crate::base::disk::encoding::composed;
 use crate::base::error::{Context, Error, Result};
 use crate::report::{HandIn, Layout, LeftOut, Person, one_line};
@@ -23,20 +23,13 @@ pub struct Top<'a> {
     pub archive: Option<&'a Archive>,
 }
 
-#[derive(Default)]
-pub struct Reading {
-    pub entries: Vec<Entry>,
-    /// The items that the platform would not have written.
-    pub misfits: Vec<String>,
-    pub others: Vec<LeftOut>,
-}
-
 impl Top<'_> {
     /// The platform whose layout all of it fits.
     pub fn recognise(&self) -> Result<Option<Layout>> {
         let signs = [
             (Layout::Gradescope, self.items.contains_key(GRADESCOPE_METADATA)),
             (Layout::Moodle, true),
+            (Layout::Brightspace, true),
             (Layout::Canvas, canvas::could_have_written(&self.name, &self.items)),
             (Layout::Classroom50, self.is_named_as_clones()),
         ];
@@ -58,10 +51,8 @@ impl Top<'_> {
                 entries: self.items.iter().map(whole).collect(),
                 ..Reading::default()
             }),
-            Layout::Canvas => {
-                let (entries, misfits) = canvas::read(&self.items)?;
-                Ok(Reading { entries, misfits, others: Vec::new() })
-            }
+            Layout::Canvas => Ok(canvas::read(&self.items)),
+            Layout::Brightspace => brightspace::read(&self.items),
             Layout::Moodle => self.moodle(),
             Layout::Gradescope => self.gradescope(),
             Layout::Classroom50 => self.clones(),
@@ -98,9 +89,7 @@ impl Top<'_> {
                 ..HandIn::default()
             };
             let entry = entries.entry((number.map(String::from), name.to_owned()));
-            entry
-                .or_insert(Entry { hand_in, pieces: Vec::new() })
-                .add(&groups["file"], content.clone());
+            entry.or_insert(Entry::of(hand_in)).add(&groups["file"], content.clone());
         }
         Ok(Reading { entries: entries.into_values().collect(), misfits, others: Vec::new() })
     }

@@ -1,14 +1,13 @@
 //! Which rows of a sheet a submission belongs to. An id that the sheet lacks is never overruled by a
 //! name, and where id and name point at different students, it belongs to neither.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::roster::{PARTICIPANT, Roster, id_key, name_key};
 use super::sheet::blurred;
+use super::teams::{Rows, Teams};
+use super::worksheet;
 use crate::report::{HandIn, Person};
-
-/// Places among a roster's students.
-type Rows = BTreeSet<usize>;
 
 #[derive(Clone, Default)]
 pub struct Placing {
@@ -48,6 +47,7 @@ pub struct Matcher<'a> {
     has_participants: bool,
     /// The platform's ids are of a kind that this sheet has.
     shares_ids: bool,
+    teams: Teams,
 }
 
 fn is_a_number(word: &str) -> bool {
@@ -69,6 +69,7 @@ impl<'a> Matcher<'a> {
             lengths,
             has_participants: false,
             shares_ids: false,
+            teams: Teams::default(),
         };
         for (row, student) in roster.students.iter().enumerate() {
             for (column, id) in
@@ -81,17 +82,42 @@ impl<'a> Matcher<'a> {
             student.name.iter().for_each(|name| {
                 _ = matcher.by_name.entry(name_key(name)).or_default().insert(row)
             });
-            student.group.iter().for_each(|group| {
-                _ = matcher.by_group.entry(blurred(group)).or_default().insert(row)
-            });
+            for group in
+                student.groups.iter().map(|group| blurred(group)).filter(|group| !group.is_empty())
+            {
+                matcher.by_group.entry(group).or_default().insert(row);
+            }
         }
         let is_listed =
             |one: &&HandIn| participant(one).is_none() && !matcher.with_id(&one.id).is_empty();
         matcher.shares_ids = roster.is_from_canvas() || all.iter().any(is_listed);
+        // A worksheet has groups only where Moodle itself takes one hand-in from each.
+        if !matcher.has_participants && !matcher.by_group.is_empty() {
+            let placed: Vec<Rows> = all.iter().map(|one| matcher.own_place(one).rows).collect();
+            matcher.teams = Teams::of(roster, &matcher.by_group, &placed);
+        }
         matcher
     }
 
     pub fn place(&self, hand_in: &HandIn) -> Placing {
+        let mut placing = self.own_place(hand_in);
+        let Some(team) = self.teams.of_hand_in(&placing.rows) else { return placing };
+        let (name, others) = (&team.name, self.told(&team.without_work));
+        if team.hand_ins > 1 {
+            placing.doubt = Some(format!(
+                "`{name}` has {} submissions, so none counts for {others}",
+                team.hand_ins
+            ));
+            return placing;
+        }
+        placing.rows.extend(&team.without_work);
+        let doubt =
+            || format!("it is the only submission of `{name}`, so its grade also goes to {others}");
+        placing.doubt = placing.doubt.or_else(|| (!self.teams.are_many).then(doubt));
+        placing
+    }
+
+    fn own_place(&self, hand_in: &HandIn) -> Placing {
         let own = || hand_in.aliases.iter().chain([&hand_in.id]).map(String::as_str);
         match (participant(hand_in), hand_in.signed.as_deref()) {
             _ if !hand_in.submitters.is_empty() => self.people(&hand_in.submitters),
@@ -214,7 +240,12 @@ impl<'a> Matcher<'a> {
 
     /// A team's number is that of its group, which may be some participant's too.
     fn in_moodle(&self, number: &str, name: &str) -> Placing {
-        let is_blind = id_key(&format!("{name} 1")) == id_key(&format!("{PARTICIPANT}1"));
+        let is_the_word = |id: &String| {
+            worksheet::participant(id).is_some_and(|(word, _)| blurred(word) == blurred(name))
+        };
+        let is_blind = id_key(&format!("{name} 1")) == id_key(&format!("{PARTICIPANT}1"))
+            || (self.roster.worksheet.is_some()
+                && self.roster.students[0].ids.iter().any(is_the_word));
         let (numbered, members) = (self.with_id(number), self.in_group(name));
         let is_named = |row: &usize| {
             self.roster.students[*row].name.is_some() && self.may_be_called(*row, name)

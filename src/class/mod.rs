@@ -1,6 +1,7 @@
 //! A whole class: from the download to the grades and the feedback that go back.
 
 mod archive;
+mod brightspace;
 mod canvas;
 mod changes;
 mod content;
@@ -11,6 +12,7 @@ mod earlier;
 mod gradebook;
 mod grades_csv;
 mod hand_back;
+mod headings;
 mod late;
 mod layouts;
 mod marks;
@@ -22,10 +24,16 @@ mod roster;
 mod run;
 mod settle;
 mod sheet;
+#[cfg(test)]
+mod sheet_tests;
 mod store;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod unpack;
+mod upload;
+mod workbook;
+mod worksheet;
 
 pub use download::Download;
 pub use earlier::Earlier;
@@ -38,3 +46,4 @@ pub use roster::Roster;
 pub use run::Run;
 pub use settle::Sheets;
 pub use store::Store;
+pub use upload::Upload;

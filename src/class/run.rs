@@ -1,5 +1,6 @@
 //! Grades a download's submissions in parallel. Nothing that one of them does can stop the others.
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::content::Entry;
@@ -14,6 +15,9 @@ use crate::base::parallel;
 use crate::grader::{Grader, Request};
 use crate::report::{ClassResults, Graded, Points, RESULT_FORMAT, Report, Shard, one_line};
 use crate::submission::Submission;
+
+/// By the hash of their assignment.
+type Models<'a> = HashMap<&'a str, String>;
 
 pub struct Run<'a> {
     pub grader: &'a Grader,
@@ -44,10 +48,11 @@ impl Run<'_> {
     /// `hear` gets each result as it finishes, and whether it came from the store.
     pub fn grade(&self, jobs: usize, mut hear: impl FnMut(&Graded, bool)) -> Result<ClassResults> {
         let entries = self.entries();
+        let models = self.models()?;
         let graded = parallel::map(
             &entries,
             jobs,
-            |entry| self.grade_one(entry),
+            |entry| self.grade_one(entry, &models),
             |(graded, reused)| hear(graded, *reused),
         )?;
         let mut run_hash = self.settings();
@@ -56,6 +61,7 @@ impl Run<'_> {
             run_hash
                 .add(&entry.hand_in.id)
                 .add(&assignment.hash)
+                .add(&models[&*assignment.hash])
                 .add(format!("{:?}", assignment.late));
         }
         Ok(ClassResults {
@@ -77,6 +83,16 @@ impl Run<'_> {
         self.overrides.used.get(&entry.hand_in.id).map_or(self.assignment, |(_, changed)| changed)
     }
 
+    /// The state of each assignment's model, which may use the files beside it.
+    fn models(&self) -> Result<Models<'_>> {
+        let state = |assignment: &Assignment| match &assignment.model_path {
+            Some(path) => Submission::open(path, assignment, &[], &[], false)?.state(),
+            None => Ok(String::new()),
+        };
+        let changed = self.overrides.used.values().map(|(_, changed)| changed);
+        changed.chain([self.assignment]).map(|one| Ok((one.hash.as_str(), state(one)?))).collect()
+    }
+
     fn settings(&self) -> Fingerprint {
         let Grader { settings, lang, languages, pins, .. } = self.grader;
         let mut fingerprint = Fingerprint::default();
@@ -87,13 +103,13 @@ impl Run<'_> {
     }
 
     /// Only a result that cannot be stored is an error: going on would lose work.
-    fn grade_one(&self, entry: &Entry) -> Result<(Graded, bool)> {
+    fn grade_one(&self, entry: &Entry, models: &Models) -> Result<(Graded, bool)> {
         let (assignment, id) = (self.assignment_for(entry), &entry.hand_in.id);
         let (mut opened, mut key) = (None, None);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let (submission, _) =
                 opened.insert(unpack::open(self.download, entry, self.grader, assignment)?);
-            self.check(id, submission, assignment, &mut key)
+            self.check(id, submission, assignment, &models[&*assignment.hash], &mut key)
         }));
         let (mut error, is_reused) = (None, matches!(outcome, Ok(Ok(_))) && key.is_none());
         let mut report =
@@ -148,12 +164,14 @@ impl Run<'_> {
         id: &str,
         submission: &Submission,
         assignment: &Assignment,
+        model: &str,
         fresh: &mut Option<String>,
     ) -> Result<Report> {
         let mut key = self.settings();
         let Grader { settings, sandbox, lang, .. } = self.grader;
         key.add(&assignment.hash)
-            .add(submission.hash()?)
+            .add(model)
+            .add(submission.state()?)
             .add(format!("{:?} {sandbox} {:?}", settings.waiting, self.rerun));
         let is_current = |Stored { key: its, toolchain, report, .. }: &Stored| {
             // A failed build may lack a header or a library that has been installed since.

@@ -176,15 +176,7 @@ impl Sheets {
 
 impl Placed<'_> {
     fn times(&self, submission: usize) -> impl Iterator<Item = late::Written> {
-        let sheet = &self.roster.sheet;
-        self.placings[submission].rows.iter().map(|row| &self.roster.students[*row]).filter_map(
-            |student| {
-                Some((
-                    student.handed_in.clone()?,
-                    format!("{}, line {}", sheet.path.display(), sheet.rows[student.row].line),
-                ))
-            },
-        )
+        self.placings[submission].rows.iter().filter_map(|row| self.roster.times_of(*row))
     }
 
     fn by_student(&self) -> BTreeMap<usize, Vec<usize>> {

@@ -1,11 +1,13 @@
-//! CSV files as spreadsheets save them, and changes to single cells that keep everything else.
+//! CSV files and workbooks as people save them, and changes to single cells that keep everything else.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::workbook;
 use crate::base::disk::encoding::{Decoded, Encoding, composed, decode};
 use crate::base::disk::listing::MEGABYTE;
 use crate::base::error::{Context, Error, Result};
@@ -18,7 +20,7 @@ pub struct Sheet {
     pub header: Row,
     /// The rows below the header that are not empty.
     pub rows: Vec<Row>,
-    pub delimiter: u8,
+    delimiter: u8,
     text: String,
     encoding: Encoding,
 }
@@ -31,6 +33,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// How many of its cells are such, once blurred.
+    pub fn count(&self, is_such: &dyn Fn(&str) -> bool) -> usize {
+        self.cells.iter().filter(|cell| is_such(&blurred(cell))).count()
+    }
+
     /// Without the spaces around it, or the marks that keep a spreadsheet from dropping zeros.
     pub fn get(&self, column: usize) -> String {
         let cell = self.cells.get(column).map_or("", |cell| {
@@ -93,35 +100,44 @@ pub fn write(file: &mut dyn Write, rows: impl Iterator<Item = Vec<String>>) -> i
 impl Sheet {
     /// The header is the row with the most headings for which `is_known` holds.
     pub fn read(path: &Path, is_known: &dyn Fn(&str) -> bool, wanted: &str) -> Result<Self> {
+        Self::read_by(path, &|header, _| header.count(is_known), wanted)
+    }
+
+    /// `fit` says how well a row serves as the header of the rows below it. Of a workbook's sheets,
+    /// the first that fits best is read.
+    pub fn read_by(path: &Path, fit: &dyn Fn(&Row, &[Row]) -> usize, wanted: &str) -> Result<Self> {
         let refuse = |problem: &str| Error::usage(format!("{}: {problem}", path.display()));
         if fs::metadata(path).reading_given(path)?.len() > LARGEST {
             return Err(refuse("it is larger than 50 MB, which is the limit"));
         }
         let bytes = fs::read(path).reading_given(path)?;
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(refuse("this is a workbook; save it as CSV"));
-        }
-        let Decoded { text, encoding, .. } = decode(&bytes).if_whole().ok_or_else(|| {
+        let (files, delimiters) = match workbook::is_a_workbook(&bytes) {
+            true => (
+                workbook::as_csv(&bytes).map_err(|error| {
+                    refuse(&format!("this workbook cannot be opened ({error}); save it as CSV"))
+                })?,
+                ",",
+            ),
+            false => (vec![bytes], "|\t;,"),
+        };
+        let texts: Option<Vec<Decoded>> =
+            files.iter().map(|file| decode(file).if_whole()).collect();
+        let texts = texts.ok_or_else(|| {
             refuse("it is not text in an encoding that can be told; save it as CSV UTF-8")
         })?;
-        let known = |row: &Row| row.cells.iter().filter(|cell| is_known(&blurred(cell))).count();
-        let reading = |delimiter: u8| {
-            let rows = parse(&text, delimiter);
-            let (at, header) = rows
-                .iter()
-                .enumerate()
-                .take(MOST_TITLE_ROWS)
-                .rev()
-                .max_by_key(|(_, row)| known(row))?;
-            Some(((known(header), header.cells.len()), delimiter, at, rows))
-        };
-        let best = b"|\t;,"
-            .iter()
-            .copied()
-            .filter_map(reading)
+        let ways =
+            texts.iter().rev().flat_map(|text| delimiters.bytes().map(move |one| (text, one)));
+        let readings = ways.filter_map(|(decoded, delimiter)| {
+            let rows = parse(&decoded.text, delimiter);
+            let places = (0..rows.len().min(MOST_TITLE_ROWS)).rev();
+            let (fit, at) = places
+                .map(|at| (fit(&rows[at], &rows[at + 1..]), at))
+                .max_by_key(|(fit, _)| *fit)?;
+            let width = if texts.len() == 1 { rows[at].cells.len() } else { 0 };
+            (fit > 0).then_some(((fit, width), decoded, delimiter, at, rows))
+        });
+        let (_, Decoded { text, encoding, .. }, delimiter, at, mut rows) = readings
             .max_by_key(|(fit, ..)| *fit)
-            .filter(|((known, _), ..)| *known > 0);
-        let (_, delimiter, at, mut rows) = best
             .ok_or_else(|| refuse(&format!("no row of headings was found; it needs {wanted}")))?;
         let mut rows = rows.split_off(at);
         let header = rows.remove(0);
@@ -135,7 +151,14 @@ impl Sheet {
                 row.line
             )));
         }
-        Ok(Self { path: path.to_owned(), header, rows, delimiter, text, encoding })
+        Ok(Self {
+            path: path.to_owned(),
+            header,
+            rows,
+            delimiter,
+            text: text.clone(),
+            encoding: *encoding,
+        })
     }
 
     /// The first column with one of these blurred headings.
@@ -143,6 +166,22 @@ impl Sheet {
         headings
             .iter()
             .find_map(|heading| self.header.cells.iter().position(|cell| blurred(cell) == *heading))
+    }
+
+    /// That of most of its numbers. With none to go by, a comma where semicolons part the cells.
+    pub fn decimal_mark(&self) -> &'static str {
+        let cells = || self.rows.iter().flat_map(|row| &row.cells);
+        let decimals = || {
+            cells().filter(|cell| {
+                lazy_regex::regex_is_match!(r"^\s*-?[0-9]+[.,]([0-9]{1,2}|[0-9]{4,})\s*$", cell)
+            })
+        };
+        let commas = decimals().filter(|cell| cell.contains(',')).count();
+        match (2 * commas).cmp(&decimals().count()) {
+            Ordering::Greater => ",",
+            Ordering::Equal if self.delimiter == b';' => ",",
+            _ => ".",
+        }
     }
 
     pub fn can_hold(&self, text: &str) -> bool {

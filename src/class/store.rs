@@ -34,7 +34,10 @@ impl Store {
         fs::create_dir_all(&folder).writing(out)?;
         let lock = File::create(folder.join("lock")).writing(out)?;
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::usage(format!("another run is writing to {}", out.display())));
+            return Err(Error::usage(format!(
+                "another `homeplate grade`, `merge` or `review` is using {}; let it finish, or stop it with Ctrl-C",
+                out.display()
+            )));
         }
         [out, &folder].into_iter().for_each(disk::remove_drafts);
         Ok(Self { folder, _lock: lock })

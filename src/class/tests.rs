@@ -133,3 +133,39 @@ fn an_outer_folder_is_looked_into_and_one_students_project_is_not() {
     assert_eq!(ids(&download(&["d/lab7/kim/a.py", "d/lab7/lee/a.py"], None)), ["kim", "lee"]);
     assert_eq!(ids(&download(&["d/kim/src/a.py", "d/kim/test/a.py"], None)), ["kim"]);
 }
+
+#[test]
+fn a_teams_only_submission_counts_for_all_and_a_lab_sections_for_nobody_else() {
+    let sheet = "id,team\na1,A\na2,A\nb1,B\nb2,B\nc1,C\nc2,C\nd1,D\nd2,D\nd3,D\ne1,\ne2,\n";
+    let of = |ids: &str| {
+        let files: Vec<String> = ids.split(' ').map(|id| format!("class/{id}/a.py")).collect();
+        owners(&files.iter().map(String::as_str).collect::<Vec<_>>(), sheet)
+    };
+    assert_eq!(of("a1 b2 c1 e1"), ["a1 a2", "b1 b2", "c1 c2", "e1"]);
+    assert_eq!(of("a1 b2 c1 d1 d2"), ["a1 a2", "b1 b2", "c1 c2", "d1 ?", "d2 ?"]);
+    assert_eq!(of("a1 e1"), ["a1 a2 ?", "e1"]);
+    assert_eq!(of("a1 a2 b1 b2 c1"), ["a1", "a2", "b1", "b2", "c1"]);
+}
+
+#[test]
+fn brightspaces_attempts_are_one_submission_with_the_newest_file_of_each_name() {
+    let files = [
+        "d/501-77 - Ona Vale - Mar 9, 2026 915 AM - main.py",
+        "d/501-77 - Ona Vale - Mar 9, 2026 915 AM - data - old.txt",
+        "d/501-77 - Ona Vale - Mar 10, 2026 1159 PM - main.py",
+        "d/502-77 - parden - Pim Arden-Lee- 10 March, 2026 102 PM/main.py",
+        "d/index.html",
+    ];
+    let download = download(&files, None);
+    assert_eq!((download.layout, ids(&download)), (Layout::Brightspace, vec!["501-77", "502-77"]));
+    let first = &download.entries[0];
+    assert_eq!(first.hand_in.handed_in.as_deref(), Some("Mar 10, 2026 11:59 PM"));
+    assert_eq!(
+        Vec::from_iter(first.pieces.iter().map(|(name, _)| name)),
+        ["data - old.txt", "main.py"]
+    );
+    assert!(download.left_out.iter().any(|one| one.name == files[0][2..]));
+    let sheet =
+        "OrgDefinedId,Username,Last Name,First Name\n#701,#ovale,Vale,Ona\n#702,#parden,Lee,Pim\n";
+    assert_eq!(owners(&files, sheet), ["701", "702"]);
+}

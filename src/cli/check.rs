@@ -11,6 +11,7 @@ use crate::assignment::Assignment;
 use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::{Lang, text, tr};
+use crate::class::Upload;
 use crate::grader::{Grader, Request};
 use crate::process;
 use crate::report::{self, Format, Report, View};
@@ -54,6 +55,9 @@ pub struct Arguments {
     /// Show the details of hidden rules too
     #[arg(long)]
     show_hidden: bool,
+    /// Gradescope's submission_metadata.json, by which the late penalty is taken off
+    #[arg(long, value_name = "FILE")]
+    submission_metadata: Option<PathBuf>,
     /// Run this instead of looking for a program
     #[arg(last = true)]
     command: Vec<String>,
@@ -159,6 +163,7 @@ impl Arguments {
 
     fn check(&self, lang: Lang) -> Result<Exit> {
         let (assignment, grader) = self.prepare(lang)?;
+        let upload = self.submission_metadata.as_deref().map(Upload::read).transpose()?;
         let report = match grader.check(&assignment, &self.request()) {
             // A platform shows students nothing but its result file, so the reason must stand there.
             Err(ref error @ (Error::Usage(ref why) | Error::Machine(ref why))) => {
@@ -172,6 +177,10 @@ impl Arguments {
             other => other?,
         };
         let report = if self.show_hidden { report } else { report::for_student(&report) };
+        let report = match &upload {
+            Some(upload) => upload.charged(report, &assignment)?,
+            None => report,
+        };
         let is_whole = self.rule.is_none() && self.command.is_empty();
         let submission = Some(self.path.as_deref().unwrap_or(Path::new("."))).filter(|_| is_whole);
         let progress = submission.and_then(|path| report::since_the_last_check(&report, path));

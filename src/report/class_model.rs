@@ -60,6 +60,7 @@ pub enum Layout {
     Moodle,
     Gradescope,
     Classroom50,
+    Brightspace,
 }
 
 impl Layout {
@@ -70,6 +71,7 @@ impl Layout {
             Self::Moodle => "Moodle download",
             Self::Gradescope => "Gradescope export",
             Self::Classroom50 => "Classroom 50 clones",
+            Self::Brightspace => "Brightspace download",
         }
     }
 }

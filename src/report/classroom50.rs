@@ -1,9 +1,7 @@
 //! Classroom 50's result.json. It takes whole numbers only, and no score above the maximum.
 //! 0 of 0 is how it records that there is no grade.
 
-use std::time::SystemTime;
-
-use chrono::{DateTime, SecondsFormat, Utc};
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::detail;
@@ -37,7 +35,7 @@ pub fn result(report: &Report, variable: &dyn Fn(&str) -> Option<String>) -> Val
         variable(name).filter(|value| !value.is_empty()).unwrap_or_else(|| otherwise.to_owned())
     };
     let commit = or("COMMIT_URL", "local");
-    let now = DateTime::<Utc>::from(SystemTime::now()).to_rfc3339_opts(SecondsFormat::Secs, true);
+    let now = format!("{:.0}", Timestamp::now());
     json!({
         "schema": "classroom50/result/v1",
         "classroom": or("CLASSROOM", "local"),

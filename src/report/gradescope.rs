@@ -17,7 +17,7 @@ pub fn results(report: &Report) -> Value {
             "status": if rule.status == Status::Pass { "passed" } else { "failed" },
             "output": detail::plain(rule, report.lang),
             "output_format": "text",
-            "visibility": "visible",
+            "visibility": if rule.hidden { "after_published" } else { "visible" },
         })
     });
     // Gradescope cannot hold a grade back. It hides the total while any test is hidden.
@@ -26,8 +26,10 @@ pub fn results(report: &Report) -> Value {
         json!({ "name": "needs a person", "status": "failed", "output": warning, "visibility": "after_published" })
     });
     let tests: Vec<Value> = tests.chain(hides_the_total).collect();
+    // Students always see this text, and the total would give a hidden rule's verdict away.
+    let has_hidden = report.rules.iter().any(|rule| rule.hidden && rule.status != Status::Skipped);
     let lines = (warning.into_iter())
-        .chain([detail::score_line(report)])
+        .chain((!has_hidden).then(|| detail::score_line(report)))
         .chain(report.notes.clone())
         .chain([detail::method_line(report)]);
     json!({

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::{entry, misnamed, provided};
 use crate::assignment::Assignment;
 use crate::base::disk::Fingerprint;
@@ -33,7 +35,9 @@ const CLUTTER: &[&str] = &[
     "Thumbs.db",
     "desktop.ini",
 ];
-const LIBRARIES: &[&str] = &["node_modules", "venv", ".venv", "site-packages"];
+/// Packages that a program reads in place.
+pub const LENT: &str = "node_modules";
+const LIBRARIES: &[&str] = &[LENT, "venv", ".venv", "site-packages"];
 const BUILD_OUTPUT: &[&str] = &["target", "build", "out", "dist"];
 
 /// What systems and editors leave lying about.
@@ -176,6 +180,25 @@ impl Submission {
         };
         for folder in self.folders.iter().filter(is_empty).collect::<BTreeSet<_>>() {
             hash.add(folder);
+        }
+        Ok(hash.hex())
+    }
+
+    /// Changes with all that a check reads, which is more than the student's own work.
+    pub fn state(&self) -> Result<String> {
+        let mut hash = Fingerprint::default();
+        hash.add(self.hash()?).add(format!("{:?}", (&self.renamed, &self.links_left_out)));
+        let mut folders = Vec::from_iter(self.folders.iter().map(String::as_str).chain([""]));
+        folders.sort_unstable();
+        let lent = folders.into_iter().map(|folder| self.root.join(folder).join(LENT));
+        let walks = lent
+            .map(|packages| WalkDir::new(packages).follow_root_links(false).sort_by_file_name());
+        for entry in walks.flatten().flatten() {
+            let path = entry.path();
+            hash.add(path.strip_prefix(&self.root).unwrap_or(path).as_os_str().as_encoded_bytes());
+            // What cannot be read here cannot be read by the program either.
+            let is_read = entry.file_type().is_file() && hash.add_contents(path).is_ok();
+            hash.add(format!("{:?}", (!is_read).then(|| fs::read_link(path).ok())));
         }
         Ok(hash.hex())
     }

@@ -102,3 +102,37 @@ fn a_moodle_participant_is_matched_by_the_worksheets_number_and_never_by_a_user_
         assert_eq!(desk.read("out/gradebook.csv"), exported.replace('@', "2"));
     }
 }
+
+#[test]
+fn a_number_in_a_canvas_file_name_may_be_the_students_own() {
+    needs!("python3");
+    let reader = format!("import helper\nopen('rate-1.txt'), open('words.txt')\n{GREETER}");
+    let desk = classroom(&[
+        ("class/kim_11_901_hi.py", reader.as_bytes()),
+        ("class/kim_11_902_rate-1.txt", b"2"),
+        ("class/kim_11_903_words-2.txt", b"hello"),
+        ("class/kim_11_904_helper-1.py", b""),
+    ]);
+    grade(&desk, "class --layout canvas").success().stdout(contains("of which 1 pass"));
+}
+
+#[test]
+fn a_rerun_sees_a_change_in_the_models_helper_and_in_a_submissions_packages() {
+    needs!("python3", "node");
+    let desk = Desk::with(&[
+        (
+            "task/assignment.toml",
+            "model = 'model.py'\nrule.times = {}\ntest = [{ rule = 'times', send = ['4'] }]",
+        ),
+        ("task/model.py", "import factor\nprint(factor.F * int(input()))"),
+        (
+            "class/a/main.js",
+            "require('readline').createInterface(process.stdin).on('line', n => { console.log(n * require('f')); process.exit() })",
+        ),
+    ]);
+    for (models, students, passing) in [(3, 2, 0), (2, 2, 1), (2, 3, 0)] {
+        desk.write("task/factor.py", format!("F = {models}"));
+        desk.write("class/a/node_modules/f/index.js", format!("module.exports = {students}"));
+        grade(&desk, "class").success().stdout(contains(format!("of which {passing} pass")));
+    }
+}

@@ -196,3 +196,30 @@ fn the_gitlab_job_runs_and_writes_junit() {
     shell.assert().code(1);
     assert!(desk.read("checkout/homeplate.xml").contains("<failure"));
 }
+
+#[test]
+fn gradescope_takes_the_late_penalty_off_and_keeps_hidden_verdicts_back() {
+    needs!("python3", "bash");
+    let task = "rule = { open.points = 6, kept = { points = 4, hidden = true } }
+        test = [{ rule = 'open', input = '2', output = '4' }, { rule = 'kept', input = '7', output = '14' }]
+        late = { due = '2026-03-10T23:59:00-07:00', per-day = 1, extensions.'b@example.edu' = '2026-03-12T23:59:00-07:00' }";
+    let desk = Desk::with(&[("task.toml", task), ("g/submission/a.py", "print(2 * int(input()))")]);
+    desk.homeplate("init gradescope -a task.toml --languages python --out g/source")
+        .assert()
+        .success();
+    for (email, own_due, score) in [("a", "10", 7), ("b", "10", 9), ("a", "13", 10)] {
+        let due = |day: &str| json!({ "due_date": format!("2026-03-{day}T23:59:00.000000-07:00") });
+        let user = json!({ "email": format!("{email}@example.edu"), "assignment": due(own_due) });
+        let metadata = json!({ "created_at": "2026-03-13T10:00:00.000000-07:00", "assignment": due("10"), "users": [user] });
+        desk.write("g/submission_metadata.json", metadata.to_string());
+        Command::from_std(desk.command(desk.path("g/source/run_autograder"))).assert().success();
+        let results = desk.json("g/results/results.json");
+        let (output, tests) = (results["output"].as_str().unwrap(), &results["tests"]);
+        assert_eq!((&results["score"], output.contains("It is late")), (&json!(score), score < 10));
+        assert_eq!(
+            [&tests[0]["visibility"], &tests[1]["visibility"]],
+            ["visible", "after_published"]
+        );
+        assert!(!output.contains("/10") && !output.contains("passes"), "{output}");
+    }
+}

@@ -1,7 +1,7 @@
 //! `late`: what late work costs.
 
-use chrono::{DateTime, FixedOffset};
 use indexmap::IndexMap;
+use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,7 @@ impl Penalty {
     }
 }
 
-pub fn due_time(text: &str) -> Option<DateTime<FixedOffset>> {
+pub fn due_time(text: &str) -> Option<ZonedDateTime> {
     Moment::read(text)?.exact()
 }
 

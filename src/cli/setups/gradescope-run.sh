@@ -7,6 +7,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$root/results"
 cp -RP "$root/submission" "$work/submission"
+# It says when the work was handed in, and who has an extension.
+times=()
+if [ -f "$root/submission_metadata.json" ]; then
+  cp "$root/submission_metadata.json" "$work/"
+  times=(--submission-metadata "$work/submission_metadata.json")
+fi
 
 # Without file isolation, running as nobody at least keeps the program from changing the grader.
 as_user=()
@@ -21,5 +27,5 @@ cat >"$root/results/results.json" <<'END'
 {"score": 0, "output_format": "text", "output": "@NOT_A_GRADE@",
  "tests": [{"name": "needs a person", "status": "failed", "visibility": "after_published"}]}
 END
-results=$(cd "$work/submission" && "${as_user[@]}" sh "$root/source/homeplate.sh" check --format gradescope)
+results=$(cd "$work/submission" && "${as_user[@]}" sh "$root/source/homeplate.sh" check --format gradescope "${times[@]}")
 [ -z "$results" ] || printf '%s\n' "$results" >"$root/results/results.json"
