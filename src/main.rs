@@ -17,6 +17,7 @@ mod reply;
 mod report;
 mod run;
 mod submission;
+mod trace;
 mod verify;
 
 #[cfg(test)]

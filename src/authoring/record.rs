@@ -25,9 +25,8 @@ pub fn record(
     let runnable = grader.build(assignment, program)?;
     let commands = Commands { usual: runnable.command.clone(), through_main: None };
     let terminals = Terminals::new(&runnable, assignment.limits, grader.settings.waiting, commands);
-    let console = Series::new(grader.settings.seed).console(&terminals)?;
-    let mut run =
-        Run::new(assignment, console, CrashReader { spec: assignment, sources: &runnable.sources });
+    let crashes = CrashReader { spec: assignment, sources: &runnable.sources };
+    let mut run = Run::new(assignment, &terminals, &Series::new(grader.settings.seed), crashes)?;
     run.clean()?;
     run.start(spec.clone())?;
     let mut typed = Typed::Start;

@@ -12,6 +12,7 @@ use crate::assignment::Assignment;
 use crate::base::error::Result;
 use crate::base::language::Lang;
 use crate::base::parallel;
+use crate::grader::Grader;
 use crate::verify::{Fate, Mutants};
 
 /// Many changes make endless loops, and each would take the whole of the usual limit.
@@ -22,7 +23,7 @@ pub fn run(assignment: &Assignment, solution: &Path, play: &PlayOptions) -> Resu
         "limits.seconds = {}",
         assignment.limits.seconds.min(SECONDS_FOR_A_REPLY)
     ))?;
-    let grader = play.grader(assignment, Lang::En, 1)?;
+    let grader = Grader { finds_lines: false, ..play.grader(assignment, Lang::En, 1)? };
     let mutants = Mutants::of(&grader, assignment, solution)?;
     let changes: Vec<_> = mutants
         .sources

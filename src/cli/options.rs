@@ -85,6 +85,7 @@ impl PlayOptions {
             },
             lang,
             verbose: false,
+            finds_lines: true,
             only_rule: None,
             sandbox: !self.no_sandbox,
             pins: !self.no_pinning,

@@ -69,10 +69,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Lang::En,
         (arguments.play.jobs() / cases.len().max(1)).max(1),
     )?;
-    grader.gates = None;
+    (grader.gates, grader.finds_lines) = (None, false);
     let mut hasty =
         arguments.quick.then(|| arguments.play.grader(&assignment, Lang::En, 1)).transpose()?;
-    hasty.iter_mut().for_each(|hasty| (hasty.gates, hasty.settings.brief) = (None, true));
+    hasty.iter_mut().for_each(|hasty| {
+        (hasty.gates, hasty.finds_lines, hasty.settings.brief) = (None, false, true)
+    });
     let ids: Vec<&str> =
         assignment.rules.iter().filter(|(_, rule)| !rule.drop).map(|(id, _)| id.as_str()).collect();
     output::print(&matrix::heading(&ids))?;

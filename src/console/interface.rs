@@ -6,7 +6,7 @@ use crate::assignment::model::ListedDraws;
 use crate::assignment::{Fill, ScriptError, Variables};
 use crate::base::error::Result;
 use crate::pin::{Draws, Observed, Pinning};
-use crate::process::{Completeness, Ending};
+use crate::process::{Completeness, Ending, Site};
 use crate::reply::Screen;
 
 /// How one run of a program is started.
@@ -22,7 +22,7 @@ pub struct RunSpec {
     pub draws: Option<Draws>,
     /// A later turn may list draws.
     pub awaits_draws: bool,
-    /// For the program's own dice and clock. A `Series` fills it in.
+    /// For the program's own dice and clock. A `Run` takes it from its `Series`.
     pub seed: u64,
 }
 
@@ -104,6 +104,10 @@ pub trait Console: Send {
     fn observed(&self) -> Observed {
         Observed::default()
     }
+    /// Where in its source the program was during the latest reply, if its kit marks that.
+    fn sites(&mut self) -> Vec<Site> {
+        Vec::new()
+    }
 }
 
 /// Makes the consoles of one program, and knows what is true of them all.
@@ -112,6 +116,10 @@ pub trait Launcher: Sync {
     fn pinning(&self) -> Pinning;
     /// Whether the program leaves the processor idle, so that many copies can run at once.
     fn sleeps(&self) -> bool;
+    /// Whether its kit has announced every wait for input so far.
+    fn is_signalled(&self) -> bool {
+        false
+    }
     /// Whether it can be started with `RunSpec::calls_main`.
     fn has_a_main_to_call(&self) -> bool;
     /// Whether it prints only when it ends, as a program built elsewhere may over a pipe.

@@ -3,10 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use crate::base::dice::Dice;
-use crate::base::error::Result;
-use crate::pin::{Draws, Observed};
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
@@ -41,10 +38,6 @@ impl Series {
         Dice::new(self.0.seed, 1 << 62 | self.0.seeds_given.fetch_add(1, Relaxed) as u64).roll()
     }
 
-    pub fn console<'a>(&self, launcher: &'a dyn Launcher) -> Result<Box<dyn Console + 'a>> {
-        Ok(Box::new(Seeded { series: self.clone(), console: launcher.console()? }))
-    }
-
     pub fn tally(&self) -> Tally {
         Tally { inputs: self.0.inputs.load(Relaxed), runs: self.0.runs.load(Relaxed) }
     }
@@ -52,46 +45,5 @@ impl Series {
     pub fn add(&self, tally: Tally) {
         self.0.inputs.fetch_add(tally.inputs, Relaxed);
         self.0.runs.fetch_add(tally.runs, Relaxed);
-    }
-}
-
-struct Seeded<'a> {
-    series: Series,
-    console: Box<dyn Console + 'a>,
-}
-
-impl Console for Seeded<'_> {
-    fn clean(&mut self) -> Result<()> {
-        self.console.clean()
-    }
-
-    fn start(&mut self, spec: &RunSpec) -> Result<()> {
-        self.series.add(Tally { inputs: 0, runs: 1 });
-        self.console.start(&RunSpec { seed: self.series.next_seed(), ..spec.clone() })
-    }
-
-    fn send(&mut self, typed: &Typed, wait: &Wait) -> Result<Reply> {
-        self.series.add(Tally { inputs: usize::from(matches!(typed, Typed::Line(_))), runs: 0 });
-        self.console.send(typed, wait)
-    }
-
-    fn stop(&mut self) {
-        self.console.stop();
-    }
-
-    fn file(&self, name: &str) -> Option<String> {
-        self.console.file(name)
-    }
-
-    fn list_draws(&mut self, draws: &Draws) -> Result<()> {
-        self.console.list_draws(draws)
-    }
-
-    fn has_drawn(&self) -> bool {
-        self.console.has_drawn()
-    }
-
-    fn observed(&self) -> Observed {
-        self.console.observed()
     }
 }

@@ -9,7 +9,9 @@ use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use crate::base::disk::encoding::readable;
 use crate::base::error::{Context, Error, Result};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
-use crate::process::{Completeness, Ending, Limits, Patience, Program, Waiting};
+use crate::process::{
+    Completeness, Ending, Limits, MARKS_VARIABLE, Marking, Patience, Program, Site, Waiting,
+};
 use crate::reply::Screen;
 use crate::submission::{Runnable, Workspace};
 
@@ -25,6 +27,7 @@ pub struct Terminals<'a> {
     runnable: &'a Runnable,
     limits: Limits,
     commands: Commands,
+    marking: Option<Marking>,
     /// What has been learned about waiting for this program.
     pub patience: Arc<Patience>,
 }
@@ -37,7 +40,13 @@ impl<'a> Terminals<'a> {
         commands: Commands,
     ) -> Self {
         let patience = Arc::new(Patience::new(waiting));
-        Self { runnable, limits, commands, patience }
+        let marking = (waiting == Waiting::Fallback).then_some(Marking::Waits);
+        Self { runnable, limits, commands, marking, patience }
+    }
+
+    /// For a replay.
+    pub fn marking(self, marking: Marking, limits: Limits) -> Self {
+        Self { marking: Some(marking), limits, ..self }
     }
 }
 
@@ -53,6 +62,10 @@ impl Launcher for Terminals<'_> {
 
     fn sleeps(&self) -> bool {
         self.patience.sleeps()
+    }
+
+    fn is_signalled(&self) -> bool {
+        self.patience.is_signalled()
     }
 
     fn has_a_main_to_call(&self) -> bool {
@@ -101,11 +114,17 @@ impl Console for Terminal<'_> {
 
     fn start(&mut self, spec: &RunSpec) -> Result<()> {
         (self.program, self.pins) = (None, None);
-        let Terminals { runnable, limits, commands, patience } = self.all;
+        let Terminals { runnable, limits, commands, marking, patience } = self.all;
         let command = commands.through_main.as_ref().filter(|_| spec.calls_main);
         let command = [&command.unwrap_or(&commands.usual)[..], &spec.args].concat();
         let mut launch = runnable.launch(&command, &self.workspace, *limits);
         self.pins = runnable.pin(&mut launch, spec.seed, spec.draws.as_ref(), spec.awaits_draws)?;
+        if let Some((pins, marking)) = self.pins.as_mut().zip(*marking) {
+            launch.environment.push((MARKS_VARIABLE.to_owned(), marking.name().to_owned()));
+            if marking != Marking::Waits {
+                pins.keep_to_itself();
+            }
+        }
         for path in spec.absent.iter().filter_map(|name| self.path_of(name)) {
             let _ = fs::remove_file(path);
         }
@@ -174,5 +193,11 @@ impl Console for Terminal<'_> {
 
     fn observed(&self) -> Observed {
         self.pins.as_ref().map(RunFile::observed).unwrap_or_default()
+    }
+
+    fn sites(&mut self) -> Vec<Site> {
+        let copy = self.workspace.copy().join("").to_string_lossy().into_owned();
+        let sites = self.program.iter_mut().flat_map(Program::take_sites);
+        sites.map(|site| Site { calls: site.calls.replace(&copy, ""), ..site }).collect()
     }
 }

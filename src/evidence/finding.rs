@@ -1,10 +1,13 @@
 //! What was found wrong or doubtful, and how it came about.
 
+use std::sync::Arc;
+
+use super::trace::{Stop, Trace};
 use crate::assignment::Variables;
 use crate::base::language::Text;
 use crate::console::{RunSpec, Typed};
 use crate::evidence::step::{Attempt, MoveId, Step};
-use crate::pin::Observed;
+use crate::pin::{Draws, Observed};
 use crate::process::Ending;
 use crate::reply::{Fault, Mismatch};
 use crate::submission::Unrunnable;
@@ -17,6 +20,14 @@ pub struct Exchange {
     pub move_id: Option<MoveId>,
     /// The typed line answers a side question.
     pub is_an_answer: bool,
+    pub setup: Option<Arc<Setup>>,
+}
+
+/// What was done to the program just before a line was typed, so that it can be done again.
+#[derive(Debug)]
+pub enum Setup {
+    Start(RunSpec),
+    Draws(Draws),
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +53,8 @@ pub struct Finding {
     /// Its answers are right, and only the text around them or its end is not.
     pub is_in_the_frame: bool,
     pub origin: Origin,
+    /// From a replay in which the program did the same.
+    pub trace: Option<Trace>,
 }
 
 /// How a finding came about, for playing it again.
@@ -78,6 +91,7 @@ impl Finding {
             excused_by: None,
             is_in_the_frame: false,
             origin: Origin::default(),
+            trace: None,
         }
     }
 
@@ -115,6 +129,11 @@ impl Finding {
             Reason::Turn(fault) => Some(fault),
             _ => None,
         }
+    }
+
+    /// Where a replay left the program.
+    pub fn stop(&self) -> Option<&Stop> {
+        self.trace.as_ref()?.stop.as_ref()
     }
 
     /// The file and line at which the program crashed.
@@ -257,7 +276,8 @@ pub enum DrawFault {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallFault {
-    Missing,
+    /// With the name of a function that may have been meant for it, and that one's line.
+    Missing(Option<(String, u32)>),
     /// `printed` is what it printed meanwhile.
     Returned {
         shown: String,

@@ -4,12 +4,14 @@
 mod finding;
 mod note;
 pub mod step;
+mod trace;
 mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use finding::*;
 pub use note::Note;
+pub use trace::{Frame, Printers, Stop, Trace};
 pub use trial::{Place, Trial, Trials};
 
 use crate::pin::Pinning;
@@ -37,6 +39,10 @@ pub struct Evidence {
     pub inputs: usize,
     pub runs: usize,
     pub pinning: Pinning,
+    /// Its kit announced every wait for input.
+    pub is_signalled: bool,
+    /// The text of each of the student's source files, where a report may quote them.
+    pub sources: BTreeMap<String, String>,
 }
 
 impl Evidence {

@@ -40,8 +40,6 @@ pub enum Note {
     },
     LinksLeftOut(Vec<String>),
     FunctionPrints(String),
-    /// These rules call functions, which the language has no driver for.
-    NoDriver(Vec<String>),
     /// Importing the file ran this line, which asked for input, failed or hung.
     RunsOnImport(u32),
 }

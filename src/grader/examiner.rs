@@ -9,7 +9,7 @@ use crate::console::{Commands, Launcher, Series, Terminals};
 use crate::engines::calls::{self, Called, Callee, Caller, Driver, Mender, Results};
 use crate::engines::moves::search;
 use crate::engines::tests::{self, Model, Sheet};
-use crate::evidence::{Evidence, Note};
+use crate::evidence::Evidence;
 use crate::fairness;
 use crate::grader::solution::Solution;
 use crate::run::Target;
@@ -47,7 +47,13 @@ impl<'a> Examiner<'a> {
             evidence.add(search::search(&target)?);
         }
         let (tally, pinning) = (series.tally(), launcher.pinning());
-        Ok(Evidence { inputs: tally.inputs, runs: tally.runs, pinning, ..evidence })
+        Ok(Evidence {
+            inputs: tally.inputs,
+            runs: tally.runs,
+            pinning,
+            is_signalled: launcher.is_signalled(),
+            ..evidence
+        })
     }
 
     fn with_the_model<T>(self, use_it: impl FnOnce(Option<Model>) -> T) -> T {
@@ -62,9 +68,7 @@ impl<'a> Examiner<'a> {
         let driver = Driver::install(assignment, runnable)?;
         let Some(driver) = &driver else {
             let mut evidence = self.play(runnable, None)?;
-            let skipped: Vec<String> = calls::own_rules(assignment).collect();
-            evidence.inapplicable.extend(skipped.clone());
-            evidence.notes.extend((!skipped.is_empty()).then_some(Note::NoDriver(skipped)));
+            evidence.inapplicable.extend(calls::own_rules(assignment));
             return Ok(evidence);
         };
         let runnable = &*runnable;
@@ -156,7 +160,7 @@ impl<'a> Examiner<'a> {
         Settings { brief: true, thorough: false, ..self.settings.clone() }
     }
 
-    fn terminals(self, runnable: &'a Runnable, driver: Option<&Driver>) -> Terminals<'a> {
+    pub fn terminals(self, runnable: &'a Runnable, driver: Option<&Driver>) -> Terminals<'a> {
         let through_main = driver.and_then(|driver| driver.through_main(self.assignment, runnable));
         let commands = Commands { usual: runnable.command.clone(), through_main };
         Terminals::new(runnable, self.assignment.limits, self.settings.waiting, commands)

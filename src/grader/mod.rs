@@ -3,6 +3,7 @@
 pub mod examiner;
 pub mod gate;
 pub mod idlers;
+mod lines;
 mod second_tries;
 pub mod solution;
 
@@ -27,7 +28,7 @@ use crate::process;
 use crate::report::{self, Report, Subject};
 use crate::run::settings::Settings;
 use crate::submission::{
-    self, Builder, Choice, Chooser, Prepared, Runnable, Submission, Tools, Unrunnable,
+    self, Builder, Candidate, Choice, Chooser, Prepared, Runnable, Submission, Tools, Unrunnable,
 };
 
 /// With less free temporary space than this, no failure is believed.
@@ -39,6 +40,8 @@ pub struct Grader {
     pub lang: Lang,
     /// Reports keep whole dialogues.
     pub verbose: bool,
+    /// Failures are replayed, to find the student's lines.
+    pub finds_lines: bool,
     /// Only this rule is reported. All are played, since the others bear on its status and points.
     pub only_rule: Option<String>,
     pub sandbox: bool,
@@ -119,13 +122,7 @@ impl Grader {
         let examiner =
             Examiner { assignment, settings: &self.settings, solution: solution.as_deref() };
         let private = self.private_from(assignment, submission, request)?;
-        let builder = Builder {
-            assignment,
-            submission,
-            tools: &self.tools,
-            private: self.sandbox.then_some(&private),
-            pins: self.pins,
-        };
+        let builder = self.builder(assignment, submission, &private);
         let held_back = self.tools.all_held_back();
         let mut subject = self.subject(submission.hash()?, request);
         let chooser = Chooser {
@@ -137,7 +134,7 @@ impl Grader {
         let Played { subject, mut evidence } = if request.command.is_empty() {
             match chooser.choose(request.entry)? {
                 Ok(choice) => self.play_the_best(&chooser, examiner, &subject, choice)?,
-                Err(why) => self.play(&builder, examiner, subject, Err(why))?,
+                Err(why) => self.play(&builder, examiner, subject, Err(why), None)?,
             }
         } else {
             subject.language = Some(COMMAND.to_owned());
@@ -145,7 +142,7 @@ impl Grader {
                 Some(refusal) => Err(refusal),
                 None => Ok(submission::given_command(&builder, request.command)?),
             };
-            self.play(&builder, examiner, subject, prepared)?
+            self.play(&builder, examiner, subject, prepared, None)?
         };
         if let Some(language) = &subject.language
             && held_back.get(language).copied().unwrap_or_default()
@@ -222,7 +219,8 @@ impl Grader {
         let (assignment, entry) = (builder.assignment, &candidate.entry.name);
         let mut subject = subject.clone();
         (subject.language, subject.entry) = (Some(candidate.language.clone()), Some(entry.clone()));
-        let Played { subject, mut evidence } = self.play(builder, examiner, subject, prepared)?;
+        let Played { subject, mut evidence } =
+            self.play(builder, examiner, subject, prepared, Some(&candidate))?;
         let mut notes: Vec<Note> = passed_over.into_iter().map(Note::PassedOver).collect();
         notes.extend(is_a_guess.then_some(Note::NonePlays));
         let unusual = candidate.unusual_encoding(assignment).filter(|_| fails_to_start(&evidence));
@@ -246,11 +244,27 @@ impl Grader {
         examiner: Examiner,
         mut subject: Subject<'a>,
         prepared: Prepared,
+        candidate: Option<&Candidate>,
     ) -> Result<Played<'a>> {
         let assignment = builder.assignment;
         let standing = |evidence: &Evidence| self.standing(assignment, evidence);
         let mut evidence = match prepared {
-            Ok(mut runnable) => second_tries::examine(examiner, &mut runnable, &standing)?,
+            Ok(mut runnable) => {
+                let mut evidence = second_tries::examine(examiner, &mut runnable, &standing)?;
+                if let Some(candidate) =
+                    candidate.filter(|_| self.finds_lines && !evidence.findings.is_empty())
+                {
+                    let with_symbols = &|| builder.with_symbols(candidate);
+                    lines::find(
+                        examiner,
+                        &mut runnable,
+                        with_symbols,
+                        &mut evidence,
+                        self.verbose,
+                    )?;
+                }
+                evidence
+            }
             Err(why) => self.unplayed(assignment, &subject, why),
         };
         if let Some(language) = subject.language.clone().filter(|_| subject.entry.is_some()) {
@@ -322,21 +336,33 @@ impl Grader {
 
     /// Makes an instructor's program ready to run, in whatever language it is.
     pub fn build(&self, assignment: &Assignment, path: &Path) -> Result<Runnable> {
-        let submission = &Submission::open(path, assignment, &[], &[], false)?;
+        self.prepare(assignment, &Submission::open(path, assignment, &[], &[], false)?, None)
+    }
+
+    pub fn prepare(
+        &self,
+        assignment: &Assignment,
+        submission: &Submission,
+        entry: Option<&str>,
+    ) -> Result<Runnable> {
         let private = self.private_from(assignment, submission, &Request::default())?;
-        let builder = &Builder {
-            assignment,
-            submission,
-            tools: &self.tools,
-            private: self.sandbox.then_some(&private),
-            pins: self.pins,
-        };
+        let builder = &self.builder(assignment, submission, &private);
         let chosen =
             Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) }
-                .choose(None)?;
+                .choose(entry)?;
         chosen
             .and_then(|choice| choice.prepared)
             .map_err(|why| Error::usage(report::why_unrunnable(&why)))
+    }
+
+    fn builder<'a>(
+        &'a self,
+        assignment: &'a Assignment,
+        submission: &'a Submission,
+        private: &'a [PathBuf],
+    ) -> Builder<'a> {
+        let private = self.sandbox.then_some(private);
+        Builder { assignment, submission, tools: &self.tools, private, pins: self.pins }
     }
 
     /// What the submission's programs must not read.

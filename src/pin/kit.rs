@@ -66,15 +66,22 @@ impl Needs {
 impl Kit {
     /// Each file's name and text.
     pub fn files(self) -> &'static [(&'static str, &'static str)] {
+        macro_rules! files {
+            ($($name:literal $(as $installed:literal)?),*) => {
+                &[$(([$($installed,)? $name][0], include_str!(concat!("kits/", $name)))),*]
+            };
+        }
         match self {
-            Self::Python => &[("sitecustomize.py", include_str!("kits/sitecustomize.py"))],
-            Self::Node => &[("pins.js", include_str!("kits/pins.js"))],
-            Self::Libc => &[
-                ("pins.c", include_str!("kits/pins.c")),
-                ("random", include_str!("kits/random.h")),
-                ("algorithm", include_str!("kits/algorithm.h")),
-            ],
-            Self::Jvm => &[("Pins.java", include_str!("kits/Pins.java"))],
+            Self::Python => const { files!["sitecustomize.py", "homeplate_marks.py"] },
+            Self::Node => {
+                const { files!["pins.js", "run_file.js", "loop.js", "timers.js", "marks.js"] }
+            }
+            Self::Libc => {
+                const {
+                    files!["pins.c", "marks.c", "libc.h", "random.h" as "random", "algorithm.h" as "algorithm"]
+                }
+            }
+            Self::Jvm => const { files!["Pins.java", "Marks.java"] },
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A *kit* is a little code in the program's own language, which stands in for its random numbers,
 //! its clock and its sleeps. It learns what to give from a file that the grader keeps for each run.
+//! When asked, it also marks the output with the program's waits and lines: see `process::marks`.
 
 mod class_file;
 mod draws;

@@ -94,6 +94,11 @@ impl RunFile {
         self.write(TAKEN, [0, draws.values.len() as i64].into_iter().chain(draws.words()))
     }
 
+    /// What this run shows will not change how later ones are pinned.
+    pub fn keep_to_itself(&mut self) {
+        self.needs = Needs::default();
+    }
+
     pub fn has_drawn(&self) -> bool {
         self.read(TAKEN) != [0; 8]
     }

@@ -3,7 +3,8 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::{Ending, Observed, Waiting, os};
+use super::link::Link;
+use super::{Ending, Observed, Waiting};
 
 const ENTER: &[u8] = b"\r";
 /// A longer line is pasted whole.
@@ -23,7 +24,7 @@ pub struct Typing {
 }
 
 pub struct Typist<'a> {
-    pub child: &'a mut os::Child,
+    pub link: &'a mut Link,
     pub waiting: Waiting,
     pub most_bytes: usize,
 }
@@ -36,10 +37,10 @@ impl Typist<'_> {
         while let Some(letter) = rest.chars().next() {
             let (key, known) =
                 (if is_pasted { rest.len() } else { letter.len_utf8() }, typing.printed.len());
-            self.child.write(&rest.as_bytes()[..key])?;
+            self.link.press(&rest.as_bytes()[..key])?;
             rest = &rest[key..];
             self.settle(&mut typing, rest.is_empty())?;
-            let has_moved_on = typing.ending.is_some() || !self.child.is_raw();
+            let has_moved_on = typing.ending.is_some() || !self.link.child.is_raw();
             let has_answered =
                 rest.is_empty() && !is_pasted && typing.printed[known..].contains(&b'\n');
             if has_moved_on || has_answered {
@@ -49,7 +50,7 @@ impl Typist<'_> {
                     typing.printed = without_a_line_break(reply).to_vec();
                 }
                 if !rest.is_empty() && typing.ending.is_none() {
-                    self.child.type_line(rest.as_bytes())?;
+                    self.link.type_line(rest.as_bytes())?;
                 }
                 return Ok(typing);
             }
@@ -58,7 +59,7 @@ impl Typist<'_> {
         let finished =
             typing.printed.iter().rposition(|byte| *byte == b'\n').filter(|_| !is_pasted);
         typing.printed.truncate(finished.map_or(0, |at| at + 1));
-        self.child.write(ENTER)?;
+        self.link.press(ENTER)?;
         Ok(Typing { has_pressed_enter: true, ..typing })
     }
 
@@ -69,27 +70,34 @@ impl Typist<'_> {
         let mut nap = Duration::ZERO;
         while began.elapsed() < LONGEST_WAIT && typing.printed.len() <= self.most_bytes {
             let known = typing.printed.len();
-            typing.ending = self.child.pump(&mut typing.printed, self.most_bytes, nap)?;
+            typing.ending = self.link.pump(&mut typing.printed, self.most_bytes, nap)?;
             if typing.ending.is_some() {
                 return Ok(());
             }
-            if typing.printed.len() > known || self.child.has_unread_input() {
+            if typing.printed.len() > known || self.link.child.has_unread_input() {
                 quiet_since = Instant::now();
             }
             let observed = match self.waiting {
-                Waiting::Exact if !is_the_last && self.child.runs_an_event_loop() => {
-                    if self.child.has_unread_input() { Observed::Busy } else { Observed::Waiting }
+                Waiting::Exact if !is_the_last && self.link.child.runs_an_event_loop() => {
+                    if self.link.child.has_unread_input() {
+                        Observed::Busy
+                    } else {
+                        Observed::Waiting
+                    }
                 }
-                Waiting::Exact => self.child.observe(true, !nap.is_zero()),
-                Waiting::Fallback => Observed::Unknown,
+                waiting => self.link.observe(waiting, true, !nap.is_zero()),
             };
             match observed {
                 Observed::Waiting | Observed::Listening => break,
-                Observed::Unknown if quiet_since.elapsed() > QUIET && self.child.is_idle() => break,
+                Observed::Unknown | Observed::Unannounced
+                    if quiet_since.elapsed() > QUIET && self.link.child.is_idle() =>
+                {
+                    break;
+                }
                 _ => nap = NAP,
             }
         }
-        self.child.drain(&mut typing.printed, self.most_bytes)
+        self.link.drain(&mut typing.printed, self.most_bytes)
     }
 }
 

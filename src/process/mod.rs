@@ -6,6 +6,8 @@
 mod disk_use;
 mod keys;
 mod launch;
+mod link;
+mod marks;
 mod observed;
 mod patience;
 mod program;
@@ -33,8 +35,12 @@ use unix as os;
 use windows as os;
 
 pub use launch::{Access, Ending, Launch, Limit, Limits, SUPERVISOR_ROLE};
+pub use marks::{Doing, MARKS_VARIABLE, Marking, Site};
 pub use observed::Protections;
 use observed::{Observed, Usage};
 pub use os::{protections, run_supervisor};
 pub use patience::{Completeness, Patience, Waiting};
 pub use program::Program;
+
+/// A terminal ends input for one read only, where a pipe ends it for good.
+const ENDS_OF_INPUT: usize = 32;

@@ -13,15 +13,17 @@ pub struct Protections {
     pub exact_waiting: bool,
 }
 
-/// What the operating system shows a program to be doing.
+/// What the operating system or its kit shows a program to be doing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
 pub enum Observed {
     Busy,
     /// Blocked on the terminal, with nothing else to do.
     Waiting,
     /// Ready for input, but a timer or another thread may print more first.
     Listening,
+    /// Its kit would have said so, if it waited in any usual way.
+    Unannounced,
     Unknown,
 }
 

@@ -1,6 +1,6 @@
 //! How long to wait for one submission, learned over all its processes.
 //!
-//! Where a wait for input cannot be observed, a reply ends with a quiet period: a short one after
+//! Where neither the system nor a kit tells of a wait for input, a reply ends with a quiet period: a short one after
 //! the expected messages and a known prompt, a long one before anything is called missing.
 
 use std::collections::HashSet;
@@ -26,7 +26,7 @@ const SHORTEST_LIMIT: Duration = Duration::from_secs(1);
 pub enum Waiting {
     /// The kernel shows that the program waits for input.
     Exact,
-    /// The expected messages, then a quiet period.
+    /// The program's kit says so; or else the expected messages come, and then a quiet period.
     Fallback,
 }
 
@@ -53,6 +53,9 @@ struct Learned {
     /// The rules under which a faulty reply has been given all its time.
     waited_out: HashSet<String>,
     keeps_a_timer: bool,
+    has_a_kit: bool,
+    /// It has read in a way that its kit cannot see.
+    waits_unannounced: bool,
     starts_silently: bool,
     /// The rules under which a reply has run out of time.
     timed_out: HashSet<String>,
@@ -99,6 +102,21 @@ impl Patience {
         self.learned().sleeps
     }
 
+    /// Whether its kit has announced every wait so far.
+    pub fn is_signalled(&self) -> bool {
+        let learned = self.learned();
+        learned.has_a_kit && !learned.waits_unannounced
+    }
+
+    pub(super) fn note_kit(&self, has_one: bool) {
+        self.learned().has_a_kit |= has_one;
+    }
+
+    /// Until a kit has been seen to miss a wait, silence is believed only when the time is nearly up.
+    pub(super) fn awaits_the_kit(&self, taken: Duration, limit: Duration) -> bool {
+        !self.learned().waits_unannounced && taken < limit.mul_f32(0.9)
+    }
+
     pub(super) fn note_sleep(&self) {
         self.learned().sleeps = true;
     }
@@ -143,6 +161,7 @@ impl Patience {
     pub(super) fn note_quiet(&self, pause: &Pause) {
         let mut learned = self.learned();
         learned.keeps_a_timer |= pause.timer_pending;
+        learned.waits_unannounced |= pause.is_unannounced;
         learned.starts_silently |= pause.is_a_silent_start();
         if pause.completeness == Completeness::Lacking {
             learned.confirmed.insert(without_digits(pause.reply));
@@ -162,6 +181,7 @@ pub(super) struct Pause<'a> {
     pub reply: &'a [u8],
     pub completeness: Completeness,
     pub timer_pending: bool,
+    pub is_unannounced: bool,
     pub starting: bool,
     pub rule: &'a str,
     /// What was left of the longest wait for this reply when the silence began.
@@ -195,6 +215,7 @@ mod tests {
             reply,
             completeness,
             timer_pending: false,
+            is_unannounced: false,
             starting: false,
             rule,
             limit,

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::keys::{Typing, Typist, without_a_line_break};
+use super::link::Link;
 use super::patience::Pause;
-use super::{Completeness, Ending, Launch, Limit, Limits, Observed, Patience, Waiting, os};
+use super::{Completeness, Ending, Launch, Limit, Limits, Observed, Patience, Site, Waiting};
 use crate::base::disk::scratch::ensure_room;
 use crate::base::error::{Context, Result};
 
@@ -30,7 +31,7 @@ pub struct Heard {
 }
 
 pub struct Program<'a> {
-    child: os::Child,
+    link: Link,
     patience: &'a Patience,
     limits: Limits,
     scratch: PathBuf,
@@ -43,10 +44,10 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn start(launch: &Launch, patience: &'a Patience) -> Result<Self> {
         let name = launch.command.first().map_or("", String::as_str);
-        let child = os::Child::spawn(launch).doing(&format!("start {name}"))?;
+        let link = Link::open(launch).doing(&format!("start {name}"))?;
         let (rule, typing) = Default::default();
         let (limits, scratch) = (launch.limits, launch.scratch.clone());
-        Ok(Self { child, patience, limits, scratch, starting: true, rule, typing })
+        Ok(Self { link, patience, limits, scratch, starting: true, rule, typing })
     }
 
     /// Runs a command that takes no input, such as a compiler.
@@ -57,17 +58,17 @@ impl<'a> Program<'a> {
     }
 
     pub fn type_line(&mut self, line: &str) -> Result<()> {
-        if !self.child.is_raw() {
-            return self.child.type_line(line.as_bytes()).doing("type into the program");
+        if !self.link.child.is_raw() {
+            return self.link.type_line(line.as_bytes()).doing("type into the program");
         }
         let (waiting, most_bytes) = (self.patience.waiting, self.limits.output_kb as usize * 1024);
-        let mut typist = Typist { child: &mut self.child, waiting, most_bytes };
+        let mut typist = Typist { link: &mut self.link, waiting, most_bytes };
         self.typing = typist.type_line(line).doing("type into the program")?;
         Ok(())
     }
 
     pub fn end_input(&mut self) -> Result<()> {
-        self.child.end_input().doing("end the program's input")
+        self.link.end_input().doing("end the program's input")
     }
 
     /// Collects one reply. `assess` is asked only where a wait cannot be observed.
@@ -94,8 +95,14 @@ impl<'a> Program<'a> {
             Some(ending) if ending.is_timeout() => self.patience.note_timeout(rule),
             _ => self.patience.note_reply(began.elapsed(), self.starting),
         }
+        self.patience.note_kit(self.link.has_a_kit());
         self.starting = false;
         Ok(heard)
+    }
+
+    /// Where the kit has seen the program since this was last asked.
+    pub fn take_sites(&mut self) -> Vec<Site> {
+        self.link.take_sites()
     }
 
     /// `bytes` are what has come already.
@@ -112,7 +119,7 @@ impl<'a> Program<'a> {
         let mut nap = if self.starting { LONGEST_NAP } else { FIRST_NAP * 10 };
         let ending = loop {
             let known = bytes.len();
-            let ended = self.child.pump(&mut bytes, most_bytes, nap).doing("read the program")?;
+            let ended = self.link.pump(&mut bytes, most_bytes, nap).doing("read the program")?;
             if bytes.len() > most_bytes {
                 bytes.truncate(most_bytes);
                 break Some(Ending::Exceeded(Limit::Output(limits.output_kb)));
@@ -125,12 +132,15 @@ impl<'a> Program<'a> {
                 (completeness, looks) = (None, 0);
             }
             if let Some(assess) = assess {
-                let observed = match self.patience.waiting {
-                    Waiting::Exact => self.child.observe(bytes.is_empty(), looks > EAGER_LOOKS),
-                    Waiting::Fallback => Observed::Unknown,
-                };
+                let (waiting, overdue) = (self.patience.waiting, looks > EAGER_LOOKS);
+                let mut observed = self.link.observe(waiting, bytes.is_empty(), overdue);
+                let limit = || self.patience.time_limits(&limits, self.starting, &rule).0;
+                let is_unannounced = observed == Observed::Unannounced;
+                if is_unannounced && self.patience.awaits_the_kit(clock.began.elapsed(), limit()) {
+                    (observed, looks) = (Observed::Busy, looks.max(EAGER_LOOKS));
+                }
                 if observed == Observed::Waiting {
-                    self.child.drain(&mut bytes, most_bytes).doing("read the program")?;
+                    self.link.drain(&mut bytes, most_bytes).doing("read the program")?;
                     break None;
                 }
                 if observed != Observed::Busy {
@@ -140,12 +150,12 @@ impl<'a> Program<'a> {
                         timer_pending: observed == Observed::Listening,
                         starting: self.starting,
                         rule: &rule,
-                        limit: (self.patience.time_limits(&limits, self.starting, &rule).0)
-                            .saturating_sub(clock.quiet_since - clock.began),
+                        is_unannounced,
+                        limit: limit().saturating_sub(clock.quiet_since - clock.began),
                     };
                     if self.has_been_quiet(&pause, &mut clock) {
                         let known = bytes.len();
-                        self.child.drain(&mut bytes, most_bytes).doing("read the program")?;
+                        self.link.drain(&mut bytes, most_bytes).doing("read the program")?;
                         if bytes.len() == known {
                             break None;
                         }
@@ -166,7 +176,7 @@ impl<'a> Program<'a> {
             };
         };
         if ending.is_some() {
-            self.child.stop();
+            self.link.child.stop();
         } else if clock.has_slept {
             self.patience.note_sleep();
         }
@@ -177,7 +187,7 @@ impl<'a> Program<'a> {
     }
 
     fn has_been_quiet(&mut self, pause: &Pause, clock: &mut Clock) -> bool {
-        if self.child.has_unread_input() {
+        if self.link.child.has_unread_input() {
             clock.quiet_since = Instant::now();
             return false;
         }
@@ -186,7 +196,7 @@ impl<'a> Program<'a> {
             return false;
         }
         // Silence proves nothing about a program that computes, waits for a core, or has ended.
-        if !pause.timer_pending && !self.child.is_idle() {
+        if !pause.timer_pending && !self.link.child.is_idle() {
             return false;
         }
         self.patience.note_quiet(pause);
@@ -198,7 +208,7 @@ impl<'a> Program<'a> {
             return None;
         }
         clock.metered = Instant::now();
-        let usage = self.child.usage();
+        let usage = self.link.child.usage();
         let used = usage.cpu.saturating_sub(*clock.cpu_before.get_or_insert(usage.cpu));
         clock.idle_looks = if usage.running { 0 } else { clock.idle_looks + 1 };
         clock.has_slept |= clock.idle_looks >= IDLE_LOOKS_OF_A_SLEEP;

@@ -16,11 +16,9 @@ use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 
 pub use super::supervisor::run as run_supervisor;
 use super::supervisor::{News, Order};
-use super::{Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
+use super::{ENDS_OF_INPUT, Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
 use crate::base::disk::scratch;
 
-/// A terminal ends input for one read only, where a pipe ends it for good.
-const ENDS_OF_INPUT: [u8; 32] = [HAND_OVER; 32];
 /// Ctrl-D hands over what has been typed so far, and ends the input if that is nothing.
 const HAND_OVER: u8 = 4;
 /// A terminal cuts a longer line in silence: at 4,095 bytes on Linux, and 1,023 on macOS.
@@ -134,7 +132,7 @@ impl Child {
     }
 
     pub fn end_input(&mut self) -> io::Result<()> {
-        self.write(if self.is_raw() { &ENDS_OF_INPUT[..1] } else { &ENDS_OF_INPUT })
+        self.write(&[HAND_OVER; ENDS_OF_INPUT][..if self.is_raw() { 1 } else { ENDS_OF_INPUT }])
     }
 
     pub fn is_raw(&self) -> bool {

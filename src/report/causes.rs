@@ -63,7 +63,8 @@ fn are_one_mistake(one: &RuleResult, other: &RuleResult) -> bool {
         || firsts.is_some_and(|(ours, theirs)| {
             let is_in_play = !ours.dialogue.is_empty() && !theirs.dialogue.is_empty();
             let is_one_crash = is_in_play
-                && ours.line.is_some()
+                && ours.is_a_crash()
+                && theirs.is_a_crash()
                 && (&ours.file, ours.line) == (&theirs.file, theirs.line);
             is_one_crash
                 || (is_in_play

@@ -2,20 +2,22 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::model::{Exchange, Failure, Points, RESULT_FORMAT, Report, RuleResult};
+use super::dialogue::{dialogue, typed_line};
+use super::model::{At, Failure, Points, RESULT_FORMAT, Report, RuleResult};
 use super::text::{clip, excerpt, one_line};
-use super::wording;
+use super::{pointing, quote, wording};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Kind, Version};
-use crate::base::language::Lang;
-use crate::console::Typed;
+use crate::base::language::{Lang, tr};
+use crate::engines::calls;
+
 use crate::evidence::{self, Evidence, Finding};
 use crate::fairness::{RuleVerdict, Status};
 use crate::run::settings::Settings;
 
 const MISTAKES_PER_RULE: usize = 2;
 const OTHER_INPUTS: usize = 6;
-const LAST_EXCHANGES: usize = 9;
+
 const LINES_PER_REPLY: usize = 14;
 const LINES_PER_REPLY_IN_FULL: usize = 400;
 
@@ -51,7 +53,10 @@ pub fn compose(
         passed: false,
         inputs: evidence.inputs,
         runs: evidence.runs,
-        rules: verdicts.iter().map(|verdict| rule_result(verdict, assignment, subject)).collect(),
+        rules: verdicts
+            .iter()
+            .map(|verdict| rule_result(verdict, assignment, evidence, subject))
+            .collect(),
         notes: evidence
             .notes
             .iter()
@@ -64,6 +69,7 @@ pub fn compose(
         seed: subject.settings.seed,
         thorough: subject.settings.thorough,
         waiting: subject.settings.waiting,
+        signalled: evidence.is_signalled,
         pinned: evidence.pinning.list(),
         sandboxed: subject.sandboxed,
         grader_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -74,8 +80,8 @@ pub fn compose(
     report
 }
 
-fn rule_result(verdict: &RuleVerdict, assignment: &Assignment, subject: &Subject) -> RuleResult {
-    let (rule, lang) = (verdict.rule, subject.lang);
+/// The findings that show one mistake, for each mistake that a report has room for.
+pub fn mistakes_shown<'a>(verdict: &'a RuleVerdict, is_verbose: bool) -> Vec<Vec<&'a Finding>> {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     for finding in &verdict.findings {
         match groups.iter_mut().find(|group| group[0].is_like(finding)) {
@@ -83,11 +89,35 @@ fn rule_result(verdict: &RuleVerdict, assignment: &Assignment, subject: &Subject
             None => groups.push(vec![finding]),
         }
     }
-    let most = match rule.kind {
-        _ if subject.verbose => usize::MAX,
+    groups.truncate(match verdict.rule.kind {
+        _ if is_verbose => usize::MAX,
         Kind::Advice => 1,
         _ => MISTAKES_PER_RULE,
-    };
+    });
+    groups
+}
+
+fn why_skipped(verdict: &RuleVerdict, assignment: &Assignment, subject: &Subject) -> String {
+    let toolchain = subject.language.as_ref().and_then(|it| assignment.toolchains.get(it));
+    let (lang, has_no_driver) = (subject.lang, toolchain.is_none_or(|it| it.driver.is_empty()));
+    match verdict.rule.kind {
+        _ if has_no_driver && calls::own_rules(assignment).any(|id| id == verdict.id) => {
+            tr!(lang, "functions are called only in Python", "함수 호출 검사는 파이썬에서만 합니다")
+        }
+        Kind::Optional => {
+            tr!(lang, "optional, and not in your program", "프로그램에 없는 선택 기능입니다")
+        }
+        _ => tr!(lang, "not for a program like yours", "이 프로그램에는 해당하지 않습니다"),
+    }
+}
+
+fn rule_result(
+    verdict: &RuleVerdict,
+    assignment: &Assignment,
+    evidence: &Evidence,
+    subject: &Subject,
+) -> RuleResult {
+    let (rule, lang) = (verdict.rule, subject.lang);
     let written = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     RuleResult {
         id: verdict.id.to_owned(),
@@ -101,12 +131,13 @@ fn rule_result(verdict: &RuleVerdict, assignment: &Assignment, subject: &Subject
         by_hand: rule.by_hand,
         before_the_mark: None,
         blocked_by: verdict.blocked_by.map(String::from),
+        skipped_because: (verdict.status == Status::Skipped)
+            .then(|| why_skipped(verdict, assignment, subject)),
         follows: verdict.follows.map(String::from),
         cause: verdict.cause.map(String::from),
-        failures: groups
-            .iter()
-            .take(most)
-            .map(|group| failure(group, assignment, subject))
+        failures: (mistakes_shown(verdict, subject.verbose).iter())
+            .map(|group| failure(group, assignment, evidence, subject))
+            .map(|it| Failure { source: quote::source_of(&it, &evidence.sources), ..it })
             .collect(),
         hint: (verdict.findings.first().filter(|_| verdict.status == Status::Fail))
             .and_then(|finding| wording::hint(finding, rule, assignment, lang)),
@@ -136,9 +167,14 @@ fn rerun(verdict: &RuleVerdict, subject: &Subject) -> Option<String> {
     ))
 }
 
-fn failure(group: &[&Finding], assignment: &Assignment, subject: &Subject) -> Failure {
+fn failure(
+    group: &[&Finding],
+    assignment: &Assignment,
+    evidence: &Evidence,
+    subject: &Subject,
+) -> Failure {
     let (finding, lang) = (group[0], subject.lang);
-    let worded = wording::finding(finding, lang);
+    let mut worded = wording::finding(finding, lang);
     let tidy = |text: Option<String>| text.map(|text| clip(&one_line(&text)));
     let is_hidden = |exchange: &evidence::Exchange| {
         let rule =
@@ -160,12 +196,22 @@ fn failure(group: &[&Finding], assignment: &Assignment, subject: &Subject) -> Fa
         }
     }
     let unclear = finding.unclear.as_ref();
-    let is_the_entry = |file: &String| {
-        subject.entry.as_ref().filter(|entry| entry.rsplit('/').next() == Some(file)).cloned()
+    let culprit = pointing::culprit(finding);
+    if let Some((at, frame)) = culprit {
+        (worded.file, worded.line, worded.at) =
+            (Some(frame.file.clone()), Some(frame.line), Some(at));
+    }
+    // A variable may hold what a hidden rule typed.
+    let open = culprit.filter(|_| !finding.dialogue.iter().any(is_hidden));
+    let values = open.iter().flat_map(|(_, frame)| &frame.values);
+    // A runtime may name a file without its folder.
+    let in_full = |file: &String| {
+        let mut names = subject.entry.iter().chain(evidence.sources.keys());
+        names.find(|name| culprit.is_none() && name.rsplit('/').next() == Some(file)).cloned()
     };
     let file = worded
         .file
-        .map(|file| is_the_entry(&file).unwrap_or(file))
+        .map(|file| in_full(&file).unwrap_or(file))
         .or(subject.entry.clone().filter(|_| worded.line.is_some()));
     let typed_where = |hidden: bool| -> IndexSet<String> {
         let turns = finding.dialogue.iter().filter(|exchange| is_hidden(exchange) == hidden);
@@ -183,7 +229,12 @@ fn failure(group: &[&Finding], assignment: &Assignment, subject: &Subject) -> Fa
                 .as_ref()
                 .map(|circumstance| wording::circumstance(circumstance, lang)),
         ),
-        dialogue: dialogue(&finding.dialogue, subject.verbose, &is_hidden),
+        dialogue: dialogue(
+            finding,
+            subject.verbose,
+            if subject.verbose { LINES_PER_REPLY_IN_FULL } else { LINES_PER_REPLY },
+            &is_hidden,
+        ),
         arguments: finding.spec.args.iter().map(|word| clip(&one_line(word))).collect(),
         files: finding
             .spec
@@ -193,6 +244,7 @@ fn failure(group: &[&Finding], assignment: &Assignment, subject: &Subject) -> Fa
             .collect(),
         draws: finding.spec.draws.clone(),
         lines: worded.lines,
+        compared_file: tidy(worded.compared_file),
         call: tidy(worded.call),
         output: worded.output.map(|output| {
             excerpt(output.trim_end(), if subject.verbose { LINES_PER_REPLY_IN_FULL } else { 24 })
@@ -206,33 +258,13 @@ fn failure(group: &[&Finding], assignment: &Assignment, subject: &Subject) -> Fa
         other_inputs,
         file: tidy(file),
         line: worded.line,
+        at: worded.line.map(|_| worded.at.unwrap_or(At::Crashes)),
+        values: values.map(|(name, value)| (one_line(name), quote::value(value))).collect(),
+        calls: culprit.map(|_| quote::callers(finding)).unwrap_or_default(),
+        source: Vec::new(),
         unread: tidy(unclear.map(|unclear| unclear.line.clone()).filter(|line| !line.is_empty())),
         settle: unclear
             .and_then(|unclear| unclear.settle.as_deref())
             .map(|settle| excerpt(settle.trim_end(), 30)),
     }
-}
-
-fn dialogue(
-    exchanges: &[evidence::Exchange],
-    verbose: bool,
-    is_hidden: &dyn Fn(&evidence::Exchange) -> bool,
-) -> Vec<Exchange> {
-    let omitted = if verbose { 0 } else { exchanges.len().saturating_sub(LAST_EXCHANGES + 1) };
-    let shown = exchanges.iter().enumerate().filter(|(index, _)| *index == 0 || *index > omitted);
-    let exchange = |(index, exchange): (usize, &evidence::Exchange)| Exchange {
-        omitted_before: if index == omitted + 1 { omitted } else { 0 },
-        typed: typed_line(&exchange.typed),
-        hidden: is_hidden(exchange),
-        end_of_input: exchange.typed == Typed::EndOfInput,
-        printed: excerpt(
-            &exchange.printed,
-            if verbose { LINES_PER_REPLY_IN_FULL } else { LINES_PER_REPLY },
-        ),
-    };
-    shown.map(exchange).collect()
-}
-
-fn typed_line(typed: &Typed) -> Option<String> {
-    typed.line().map(|line| clip(&one_line(line)))
 }

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::model::{Failure, Given, LinePair, Report, RuleResult};
+use super::quote::{Quote, quote};
 use super::text::{clip, pad, widest};
+use super::transcript::{Line, transcript};
 use crate::assignment::model::Kind;
 use crate::base::language::{Lang, tr};
 use crate::fairness::Status;
@@ -18,15 +20,10 @@ pub struct Block {
     pub comparison: Vec<String>,
     /// Label and text.
     pub facts: Vec<(String, String)>,
+    /// The student's own line.
+    pub quote: Option<Quote>,
     /// TOML to copy.
     pub settle: Vec<String>,
-}
-
-/// What the program printed, and what was then typed on the same line.
-#[derive(Default, Serialize)]
-pub struct Line {
-    pub printed: String,
-    pub typed: Option<String>,
 }
 
 pub fn blocks(rule: &RuleResult, lang: Lang) -> Vec<Block> {
@@ -68,7 +65,7 @@ pub fn block(failure: &Failure, lang: Lang) -> Block {
     let unless_compared = |text: &Option<String>| text.clone().filter(|_| failure.lines.is_empty());
     let facts = [
         (tr!(lang, "Arguments", "명령행 인자"), arguments),
-        (tr!(lang, "Files", "입력 파일"), files),
+        (tr!(lang, "Before the run", "실행 전 파일"), files),
         (tr!(lang, "Draws", "난수"), draws),
         (tr!(lang, "Call", "호출"), failure.call.clone()),
         (tr!(lang, "Wanted", "기대한 결과"), unless_compared(&failure.wanted)),
@@ -94,23 +91,32 @@ pub fn block(failure: &Failure, lang: Lang) -> Block {
             }),
         ),
     ];
+    let facts: Vec<_> =
+        facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect();
     Block {
         transcript: transcript(failure, lang),
-        comparison: comparison(&failure.lines, lang),
-        facts: facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect(),
+        comparison: comparison(failure, lang),
+        quote: quote(failure, facts.len() - usize::from(failure.settle.is_some()), lang),
+        facts,
         settle: failure.settle.iter().flat_map(|settle| settle.lines()).map(String::from).collect(),
     }
 }
 
-fn comparison(pairs: &[LinePair], lang: Lang) -> Vec<String> {
+fn comparison(failure: &Failure, lang: Lang) -> Vec<String> {
+    let pairs = &failure.lines;
     let shown = |line: &Option<String>| match line.as_deref() {
         None => tr!(lang, "(no line)", "(줄 없음)"),
         Some("") => tr!(lang, "(empty line)", "(빈 줄)"),
         Some(line) => line.replace(' ', "·"),
     };
-    let heading = pairs
-        .first()
-        .map(|_| (' ', tr!(lang, "Wanted", "기대한 결과"), tr!(lang, "Got", "실제 결과")));
+    let heading = pairs.first().map(|_| match &failure.compared_file {
+        Some(file) => (
+            ' ',
+            tr!(lang, "Wanted in {file}", "{file}에 기대한 내용"),
+            tr!(lang, "After the run", "실행 후 내용"),
+        ),
+        None => (' ', tr!(lang, "Wanted", "기대한 결과"), tr!(lang, "Got", "실제 결과")),
+    });
     let row = |pair: &LinePair| {
         (if pair.differs { '>' } else { ' ' }, shown(&pair.wanted), shown(&pair.got))
     };
@@ -119,40 +125,6 @@ fn comparison(pairs: &[LinePair], lang: Lang) -> Vec<String> {
     rows.iter()
         .map(|(mark, wanted, got)| format!("{mark} {} │ {got}", pad(wanted, width)))
         .collect()
-}
-
-fn transcript(failure: &Failure, lang: Lang) -> Vec<Line> {
-    let printed = |text: &str| Line { printed: text.to_owned(), typed: None };
-    let mut lines: Vec<Line> =
-        failure.output.iter().flat_map(|output| output.lines()).map(printed).collect();
-    for (index, exchange) in failure.dialogue.iter().enumerate() {
-        let is_restart = index > 0 && exchange.typed.is_none() && !exchange.end_of_input;
-        let turns = exchange.omitted_before;
-        if turns > 0 || is_restart {
-            lines.pop_if(|line| line.printed.is_empty());
-            lines.push(printed(&match is_restart {
-                true => tr!(lang, "(the program is run again)", "(프로그램을 다시 실행)"),
-                false => tr!(
-                    lang,
-                    "… ({turns} turns left out; --verbose shows all)",
-                    "… (입력 {turns}번 생략, --verbose로 모두 보기)"
-                ),
-            }));
-            lines.extend((!is_restart).then(Line::default));
-        }
-        let typed = if exchange.end_of_input {
-            Some(tr!(lang, "end of input", "입력 종료(EOF)"))
-        } else {
-            exchange.typed.clone()
-        };
-        if typed.is_some() {
-            let prompt = lines.pop().unwrap_or_default();
-            lines.push(Line { typed, ..prompt });
-        }
-        lines.extend(exchange.printed.split('\n').map(printed));
-    }
-    lines.pop_if(|line| line.printed.is_empty() && line.typed.is_none());
-    lines
 }
 
 /// The blocks as plain text. Every line of student text stands behind a mark of ours.
@@ -168,13 +140,45 @@ pub fn plain(rule: &RuleResult, lang: Lang) -> String {
         }));
         lines.extend(block.comparison.iter().map(|line| format!("| {line}")));
         let width = widest(block.facts.iter().map(|(label, _)| label.as_str()));
-        lines.extend(
-            block.facts.iter().map(|(label, text)| format!("{}  {text}", pad(label, width))),
-        );
+        let facts =
+            block.facts.iter().map(|(label, text)| format!("{}  {text}", pad(label, width)));
+        let at = lines.len();
+        lines.extend(facts);
+        if let Some(quote) = &block.quote {
+            let quoted = quote.rows().map(|(_, row)| format!("| {row}"));
+            let all = [format!("{}:", quote.heading)].into_iter().chain(quoted);
+            lines.splice(at + quote.after..at + quote.after, all);
+        }
         lines.extend(block.settle.iter().map(|line| format!("| {line}")));
         lines.push(String::new());
     }
     lines.join("\n").trim_end().to_owned()
+}
+
+/// The rows of a list of rules. Those that are skipped for one reason share one, which has no id.
+pub fn rows(report: &Report, names_them: bool) -> Vec<RuleResult> {
+    let row = |rule: &RuleResult| {
+        let Some(why) = rule.skipped_because.as_ref().filter(|_| rule.before_the_mark.is_none())
+        else {
+            return Some(rule.clone());
+        };
+        let is_alike = |other: &&RuleResult| {
+            other.skipped_because.as_ref() == Some(why) && other.before_the_mark.is_none()
+        };
+        let ids: Vec<&str> =
+            report.rules.iter().filter(is_alike).map(|it| it.id.as_str()).collect();
+        let count = ids.len();
+        (ids[0] == rule.id).then(|| match count {
+            1 => rule.clone(),
+            _ => RuleResult {
+                id: String::new(),
+                title: tr!(report.lang, "{count} rules: {why}", "규칙 {count}개: {why}"),
+                skipped_because: names_them.then(|| ids.join(", ")),
+                ..rule.clone()
+            },
+        })
+    };
+    report.rules.iter().filter_map(row).collect()
 }
 
 pub fn status_word(rule: &RuleResult, lang: Lang) -> &'static str {
@@ -215,6 +219,7 @@ pub fn remark(rule: &RuleResult, lang: Lang) -> Option<String> {
     Some(match (rule.status, &rule.blocked_by, &rule.follows) {
         _ if rule.by_hand => tr!(lang, "the instructor marks this", "강사가 직접 채점합니다"),
         _ if let Some(given) = rule.before_the_mark => graders_own(given, lang),
+        (Status::Skipped, ..) => rule.skipped_because.clone()?,
         (Status::Blocked, Some(other), _) => {
             tr!(lang, "mend {other} first", "{other}부터 고치세요")
         }
@@ -310,6 +315,9 @@ pub fn method_line(report: &Report) -> String {
     let [inputs_s, runs_s] = [inputs, runs].map(|count| if *count == 1 { "" } else { "s" });
     let waiting = match report.waiting {
         Waiting::Exact => tr!(lang, "exact waiting", "입력 대기 직접 감지"),
+        Waiting::Fallback if report.signalled => {
+            tr!(lang, "signalled waiting", "프로그램이 입력 대기를 알림")
+        }
         Waiting::Fallback => tr!(lang, "fallback waiting", "입력 대기 추정"),
     };
     let pinned = match report.pinned[..] {

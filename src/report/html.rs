@@ -19,7 +19,8 @@ pub const STYLE: &str = include_str!("pages/style.css");
 pub type Remark<'a> = (String, Option<&'a SourceLine>);
 
 pub fn render(report: &Report, student: Option<&str>, standing: &[Remark]) -> Result<String> {
-    let rules: Vec<Value> = report.rules.iter().map(|rule| rule_data(rule, report.lang)).collect();
+    let rules: Vec<Value> =
+        detail::rows(report, true).iter().map(|rule| rule_data(rule, report.lang)).collect();
     let (hidden, causes): (Vec<_>, Vec<_>) =
         causes::causes(report).into_iter().partition(Cause::is_hidden);
     let first = &causes[..causes.len().min(causes::MOST_SHOWN)];
@@ -48,6 +49,7 @@ pub fn render(report: &Report, student: Option<&str>, standing: &[Remark]) -> Re
         "method": detail::method_line(report),
         "notes": report.notes,
         "rules": rules,
+        "listing": super::quote::listing(report),
     });
     fill(include_str!("pages/student.html"), &data)
 }

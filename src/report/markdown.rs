@@ -14,7 +14,7 @@ pub fn render(report: &Report) -> String {
         tr!(lang, "| Result | Points | Rule | |", "| 결과 | 점수 | 규칙 | |"),
         "|---|--:|---|---|".to_owned(),
     ];
-    for rule in &report.rules {
+    for rule in &detail::rows(report, true) {
         let mark = match rule.status {
             Status::Pass => "✅",
             Status::Fail if rule.kind == Kind::Advice => "💡",

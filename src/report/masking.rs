@@ -38,7 +38,8 @@ fn mask(failure: &mut Failure, lang: Lang) {
         blank(&mut exchange.printed);
     }
     for exchange in failure.dialogue.iter_mut().filter(|exchange| exchange.hidden) {
-        (exchange.typed, exchange.end_of_input) = (Some(MASK.to_owned()), false);
+        (exchange.typed, exchange.end_of_input, exchange.wrong_line) =
+            (Some(MASK.to_owned()), false, None);
         exchange.printed =
             tr!(lang, "(a turn of a hidden rule)\n", "(비공개 규칙의 입력과 응답)\n");
     }

@@ -9,6 +9,7 @@ pub mod class_summary;
 mod classroom50;
 mod compose;
 mod detail;
+mod dialogue;
 mod github;
 mod gradescope;
 mod html;
@@ -17,16 +18,19 @@ mod markdown;
 mod masking;
 pub mod matrix;
 mod model;
+mod pointing;
 mod progress;
+mod quote;
 mod rule_list;
 pub mod standing;
 mod terminal;
 mod text;
+mod transcript;
 mod wording;
 
 pub use class_model::*;
 pub use class_page::class_page;
-pub use compose::{Subject, compose};
+pub use compose::{Subject, compose, mistakes_shown};
 pub use detail::not_a_grade;
 pub use masking::for_student;
 pub use model::{Given, Points, RESULT_FORMAT, Report, RuleResult};
@@ -34,7 +38,7 @@ pub use progress::since_the_last_check;
 pub use rule_list::rule_list;
 pub use terminal::View;
 pub use text::{harmless, one_line, pad, widest};
-pub use wording::why_unrunnable;
+pub use wording::{told_limit, why_unrunnable};
 
 use crate::base::error::{Context, Result};
 

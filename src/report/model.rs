@@ -81,6 +81,9 @@ pub struct Report {
     pub seed: u64,
     pub thorough: bool,
     pub waiting: Waiting,
+    /// Under the fallback, the program itself told of every wait for input.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub signalled: bool,
     /// What the program got from the seed, in place of the machine's own.
     #[serde(default)]
     pub pinned: Vec<Pinned>,
@@ -113,6 +116,9 @@ pub struct RuleResult {
     /// The rule whose result kept this one from being judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blocked_by: Option<String>,
+    /// Why it is skipped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped_because: Option<String>,
     /// The rule that pays for the same mistake, so that this failure costs nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub follows: Option<String>,
@@ -148,7 +154,7 @@ pub struct Failure {
     /// The arguments that the program was started with.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<String>,
-    /// The files that were put beside it, each with its beginning.
+    /// The files that were put beside it before the run, each with its beginning.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub files: IndexMap<String, String>,
     /// The random numbers that the assignment chose for it.
@@ -157,6 +163,9 @@ pub struct Failure {
     /// The lines around a test's first difference, side by side.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<LinePair>,
+    /// Those lines are of this file after the run, and not of the screen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compared_file: Option<String>,
     /// The call of a function that shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
@@ -173,11 +182,22 @@ pub struct Failure {
     /// Other typed lines that show the same mistake.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_inputs: Vec<String>,
-    /// Where in the submission a crash happened, or the function is defined.
+    /// With `line`, the place in the submission. `at` says what happens there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<At>,
+    /// In Python, the variables on that line.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<String, String>,
+    /// The student's calls that were under way at a crash, the innermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Call>,
+    /// The lines of source that this failure names, and those around them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source: Vec<KeptLine>,
     /// The line that could not be understood.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unread: Option<String>,
@@ -195,18 +215,69 @@ pub struct Failure {
     pub hidden_inputs: Vec<String>,
 }
 
+impl Failure {
+    pub fn is_a_crash(&self) -> bool {
+        self.line.is_some()
+            && matches!(self.at, None | Some(At::Crashes | At::Recurses | At::Loops))
+    }
+}
+
+/// What the program does at a line.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum At {
+    Prints,
+    Reads,
+    Loops,
+    /// It hangs there, outside any loop.
+    Lingers,
+    Recurses,
+    Crashes,
+    /// The function that was called begins there.
+    Defines,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Call {
+    pub file: String,
+    pub line: u32,
+    pub function: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct KeptLine {
+    pub file: String,
+    pub line: u32,
+    pub text: String,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Exchange {
     /// How many exchanges before this one are left out.
     #[serde(skip_serializing_if = "is_zero")]
     pub omitted_before: usize,
+    /// What was typed in them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub typed_before: Vec<String>,
     /// Absent when the program starts, and when input ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub typed: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub end_of_input: bool,
     pub printed: String,
+    /// For each of its lines, the student's line that printed it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub printed_by: Vec<Option<Place>>,
+    /// Which of its lines is the wrong one, counted from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrong_line: Option<usize>,
     /// It is a turn of a hidden rule. Students' views leave out its text.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,

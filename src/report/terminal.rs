@@ -5,9 +5,10 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::causes::{self, Cause};
-use super::detail::{self, Block, Line};
-use super::model::{Report, RuleResult};
+use super::detail::{self, Block};
+use super::model::{At, Report, RuleResult};
 use super::text::{pad, widest};
+use super::transcript::shortened;
 use crate::assignment::model::Kind;
 use crate::base::language::{Lang, tr};
 use crate::fairness::Status;
@@ -53,9 +54,8 @@ pub fn render(report: &Report, view: &View) -> String {
     let notes = report.notes.iter().map(|note| format!("{}: {note}", tr!(lang, "Note", "참고")));
     let method = format!("{DIM}{}{DIM:#}", detail::method_line(report));
     let body = match view.in_full {
-        true => {
-            [table(report), every_failure(report), vec![String::new()], notes.collect()].concat()
-        }
+        true => [table(report, true), every_failure(report), vec![String::new()], notes.collect()]
+            .concat(),
         false => one_screen(report, notes.collect(), ROWS.saturating_sub(rows(&head) + 1)),
     };
     [head, body, vec![method]].concat().join("\n") + "\n"
@@ -66,7 +66,8 @@ fn rows(lines: &[String]) -> usize {
     lines.iter().map(|line| width(line).div_ceil(COLUMNS).max(1)).sum()
 }
 
-/// Transcripts are shortened first, and then the cheapest cause is left out.
+/// What is not needed of each cause goes first, and then the cheapest cause. What is needed of the
+/// dearest stays, however long it is.
 fn one_screen(report: &Report, mut notes: Vec<String>, room: usize) -> Vec<String> {
     let (lang, causes) = (report.lang, causes::causes(report));
     while rows(&notes) > room / 4 {
@@ -102,7 +103,7 @@ fn one_screen(report: &Report, mut notes: Vec<String>, room: usize) -> Vec<Strin
             notes.clone(),
         ]
         .concat();
-        let table = table(report);
+        let table = table(report, false);
         if rows(&lines) + rows(&table) + rows(&foot) <= room {
             lines.extend(table);
         }
@@ -122,19 +123,19 @@ fn lines_of(number: usize, cause: &Cause, most_transcript: usize, lang: Lang) ->
     let (rule, causes::Told { stake, mut block }) = (cause.rule, cause.told(lang));
     // A compiler's first error matters most, and a dialogue's end.
     let has_output = rule.failures.first().is_some_and(|failure| failure.output.is_some());
-    let cut = block.transcript.len().saturating_sub(most_transcript);
+    // The runtime's own account of a crash is told better by the reason and the chain of calls.
+    if rule.failures.first().is_some_and(|it| !it.calls.is_empty() || it.at == Some(At::Recurses)) {
+        while block.transcript.pop_if(|it| it.place.is_none() && it.typed.is_none()).is_some() {}
+    }
     match has_output {
         true => block.transcript.truncate(most_transcript),
-        false => {
-            // The line that was typed last stays, however long the reply to it is.
-            let last_typed = block.transcript.iter().rposition(|line| line.typed.is_some());
-            let from = last_typed.map_or(cut, |typed| typed.min(cut));
-            if from + 1 < cut {
-                let gap = Line { printed: "…".to_owned(), typed: None };
-                block.transcript.splice(from + 1..=cut, [gap]);
-            }
-            block.transcript.drain(..from);
-        }
+        false => block.transcript = shortened(block.transcript, most_transcript),
+    }
+    if let Some(quote) = &mut block.quote {
+        let around = (most_transcript / 4).max(usize::from(number == 1));
+        let named = quote.lines.iter().position(|line| line.is_named).unwrap_or(0);
+        quote.lines.truncate(named + around + 1);
+        quote.lines.drain(..named.saturating_sub(around));
     }
     // The heading, two lines before the difference and its own line always stay.
     block.comparison.truncate(most_transcript.max(4));
@@ -148,22 +149,22 @@ fn lines_of(number: usize, cause: &Cause, most_transcript: usize, lang: Lang) ->
     [vec![String::new(), heading], block_lines(&block)].concat()
 }
 
-fn table(report: &Report) -> Vec<String> {
+fn table(report: &Report, in_full: bool) -> Vec<String> {
+    let rules = detail::rows(report, in_full);
     let (lang, mut lines) = (report.lang, vec![String::new()]);
-    let points: Vec<String> = report.rules.iter().map(detail::points).collect();
-    let status_width = widest(report.rules.iter().map(|rule| detail::status_word(rule, lang)));
+    let points: Vec<String> = rules.iter().map(detail::points).collect();
+    let status_width = widest(rules.iter().map(|rule| detail::status_word(rule, lang)));
     let points_width = widest(points.iter().map(String::as_str));
     // One very long id must not push every title to the right.
-    let id_width =
-        widest(report.rules.iter().map(|rule| rule.id.as_str()).filter(|id| id.len() <= 26));
-    for (rule, points) in report.rules.iter().zip(&points) {
+    let id_width = widest(rules.iter().map(|rule| rule.id.as_str()).filter(|id| id.len() <= 26));
+    for (rule, points) in rules.iter().zip(&points) {
         let (style, status) = (style_of(rule), pad(detail::status_word(rule, lang), status_width));
         let remark = detail::remark(rule, lang)
             .filter(|_| rule.failures.is_empty() || rule.follows.is_some());
         let remark = remark.map(|remark| format!(" {DIM}({remark}){DIM:#}")).unwrap_or_default();
+        let id = if rule.id.is_empty() { String::new() } else { pad(&rule.id, id_width) + "  " };
         lines.push(format!(
-            "  {style}{status}{style:#}  {points:>points_width$}  {}  {}{remark}",
-            pad(&rule.id, id_width),
+            "  {style}{status}{style:#}  {points:>points_width$}  {id}{}{remark}",
             rule.title
         ));
     }
@@ -202,13 +203,24 @@ fn block_lines(block: &Block) -> Vec<String> {
             .as_ref()
             .map(|typed| format!("{TYPED}«{typed}»{TYPED:#}"))
             .unwrap_or_default();
-        format!("  {DIM}│{DIM:#} {}{typed}", line.printed)
+        let mark = if line.is_wrong && block.comparison.is_empty() { '>' } else { ' ' };
+        let edge = if line.follows_a_gap { '┆' } else { '│' };
+        format!("{mark} {DIM}{edge}{DIM:#} {}{typed}", line.printed)
     });
     let width = widest(block.facts.iter().map(|(label, _)| label.as_str()));
-    let facts = block
+    let mut facts: Vec<String> = block
         .facts
         .iter()
-        .map(|(label, text)| format!("  {BOLD}{}{BOLD:#}  {text}", pad(label, width)));
+        .map(|(label, text)| format!("  {BOLD}{}{BOLD:#}  {text}", pad(label, width)))
+        .collect();
+    if let Some(quote) = &block.quote {
+        let rows = quote.rows().map(|(is_named, row)| match is_named {
+            true => format!("  {row}"),
+            false => format!("  {DIM}{row}{DIM:#}"),
+        });
+        let heading = format!("  {BOLD}{}:{BOLD:#}", quote.heading);
+        facts.splice(quote.after..quote.after, [heading].into_iter().chain(rows));
+    }
     transcript
         .chain(block.comparison.iter().map(|line| format!("  {line}")))
         .chain(facts)

@@ -50,3 +50,9 @@ pub fn pad(text: &str, width: usize) -> String {
 pub fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
     texts.map(UnicodeWidthStr::width).max().unwrap_or(0)
 }
+
+/// From 0 to 1, whatever the letter case.
+pub fn likeness(one: &str, other: &str) -> f64 {
+    let [one, other] = [one, other].map(|text| clip(text).to_lowercase());
+    strsim::normalized_levenshtein(&one, &other)
+}

@@ -25,11 +25,16 @@ pub struct Target<'a> {
 impl<'a> Target<'a> {
     pub fn run_in(&self, series: &Series) -> Result<Run<'a>> {
         let crashes = CrashReader { spec: self.assignment, sources: self.sources };
-        Ok(Run::new(self.assignment, series.console(self.launcher)?, crashes))
+        Run::new(self.assignment, self.launcher, series, crashes)
     }
 
     /// Whether no turn is spent in sleeps or in quiet periods.
     pub fn has_quick_turns(&self) -> bool {
-        self.settings.waiting == Waiting::Exact && !self.launcher.sleeps()
+        self.sees_waits() && !self.launcher.sleeps()
+    }
+
+    /// Whether the system or the program's kit tells when it waits for input.
+    pub fn sees_waits(&self) -> bool {
+        self.settings.waiting == Waiting::Exact || self.launcher.is_signalled()
     }
 }

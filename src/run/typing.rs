@@ -1,13 +1,16 @@
 //! Types lines into one run, answers the program's own questions, and keeps the dialogue.
 
+use std::sync::Arc;
+
 use super::end::{CrashReader, End};
 use super::question::{Answer, Question};
 use super::side_question;
 use crate::assignment::{Assignment, Variables};
 use crate::base::error::Result;
-use crate::console::{Console, Reply, RunSpec, Typed, Wait};
-use crate::evidence::Exchange;
+use crate::console::{Console, Launcher, Reply, RunSpec, Series, Tally, Typed, Wait};
 use crate::evidence::step::MoveId;
+use crate::evidence::{Exchange, Setup};
+use crate::pin::Draws;
 use crate::process::{Completeness, Ending};
 use crate::reply::Screen;
 
@@ -64,16 +67,32 @@ pub struct Run<'a> {
     pub ending: Option<Ending>,
     /// How many names and numbers have been made up for answers.
     made_up: usize,
+    series: Series,
+    /// For the next exchange.
+    setup: Option<Arc<Setup>>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(
         assignment: &'a Assignment,
-        console: Box<dyn Console + 'a>,
+        launcher: &'a dyn Launcher,
+        series: &Series,
         crashes: CrashReader<'a>,
-    ) -> Self {
-        let (answers, spec, dialogue) = Default::default();
-        Self { assignment, console, crashes, answers, spec, dialogue, ending: None, made_up: 0 }
+    ) -> Result<Self> {
+        let (answers, spec, dialogue, ending, made_up, setup) = Default::default();
+        let (console, series) = (launcher.console()?, series.clone());
+        Ok(Self {
+            assignment,
+            console,
+            crashes,
+            answers,
+            spec,
+            dialogue,
+            ending,
+            made_up,
+            series,
+            setup,
+        })
     }
 
     /// Forgets the dialogue, and undoes what the program did to its folder.
@@ -84,8 +103,17 @@ impl<'a> Run<'a> {
     }
 
     pub fn start(&mut self, spec: RunSpec) -> Result<()> {
-        (self.spec, self.ending) = (spec, None);
-        self.console.start(&self.spec)
+        let seeded = RunSpec { seed: self.series.next_seed(), ..spec.clone() };
+        self.series.add(Tally { inputs: 0, runs: 1 });
+        self.console.start(&seeded)?;
+        (self.spec, self.ending, self.setup) = (spec, None, Some(Arc::new(Setup::Start(seeded))));
+        Ok(())
+    }
+
+    /// What the program is to draw from now on.
+    pub fn list_draws(&mut self, draws: Draws) -> Result<()> {
+        self.setup = Some(Arc::new(Setup::Draws(draws.clone())));
+        self.console.list_draws(self.spec.draws.insert(draws))
     }
 
     /// Types the lines, and then the answers to whatever side questions follow. Returns all that
@@ -167,8 +195,9 @@ impl<'a> Run<'a> {
         };
         let (rule, cpu_seconds) = (to.rule().unwrap_or_default(), to.cpu_seconds());
         let reply = self.console.send(&typed, &Wait { rule, cpu_seconds, assess: &assess })?;
-        let printed = reply.screen.text.clone();
-        self.dialogue.push(Exchange { typed, printed, move_id: to.move_id(), is_an_answer });
+        self.series.add(Tally { inputs: usize::from(typed.line().is_some()), runs: 0 });
+        let (printed, setup) = (reply.screen.text.clone(), self.setup.take());
+        self.dialogue.push(Exchange { typed, printed, move_id: to.move_id(), is_an_answer, setup });
         self.ending = reply.ending;
         Ok(reply)
     }

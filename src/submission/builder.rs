@@ -38,14 +38,23 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     pub fn prepare(&self, candidate: &Candidate) -> Result<Prepared> {
         match self.assignment.toolchains.get(&candidate.language) {
-            Some(toolchain) => self.prepare_sources(candidate, toolchain),
+            Some(toolchain) => self.prepare_sources(candidate, toolchain, &[]),
             None => self.prepare_executable(&candidate.entry),
         }
+    }
+
+    /// The same code with a table of its lines, where a toolchain can build that.
+    pub fn with_symbols(&self, candidate: &Candidate) -> Result<Option<Prepared>> {
+        let toolchain = self.assignment.toolchains.get(&candidate.language);
+        let flags = ["-g1".to_owned(), format!("-fdebug-prefix-map={COPY}=.")];
+        let able = toolchain.filter(|toolchain| toolchain.mentions("symbols"));
+        able.map(|toolchain| self.prepare_sources(candidate, toolchain, &flags)).transpose()
     }
 
     pub(super) fn bare(&self, language: &str, command: Vec<String>, setting: Setting) -> Runnable {
         Runnable {
             sources: Sources::read(language, &[]),
+            own_files: Vec::new(),
             is_pinned: false,
             needs: Default::default(),
             builds: Vec::new(),
@@ -83,8 +92,14 @@ impl Builder<'_> {
         Ok(Ok(runnable))
     }
 
-    fn prepare_sources(&self, candidate: &Candidate, toolchain: &Toolchain) -> Result<Prepared> {
+    fn prepare_sources(
+        &self,
+        candidate: &Candidate,
+        toolchain: &Toolchain,
+        symbols: &[String],
+    ) -> Result<Prepared> {
         let (mut names, setting) = self.toolchain_setting(&candidate.language, toolchain)?;
+        names.set_list("symbols", symbols.to_vec());
         let mut runnable = self.bare(&candidate.language, Vec::new(), setting);
         let entry = &candidate.entry.name;
         runnable.entry = Some(entry.clone());
@@ -97,6 +112,8 @@ impl Builder<'_> {
         let libraries: Vec<String> = jars.map(|jar| jar.to_string_lossy().into_owned()).collect();
         libraries.iter().for_each(|jar| runnable.allow(Path::new(jar)));
         runnable.sources = Sources::read(&candidate.language, &candidate.sources());
+        runnable.own_files = candidate.sources();
+        runnable.own_files.retain(|file| !super::is_provided(file, self.assignment));
         let kit = self.kit(&candidate.language, &names, &runnable.setting)?;
         if toolchain.build.is_empty() {
             runnable.working_folder = folder_of(entry).to_owned();

@@ -79,18 +79,17 @@ impl InstalledKit {
 
 fn build_command(kit: Kit, names: &Placeholders) -> Option<Vec<String>> {
     let compiler = if names.fill_text("{cc}") == "{cc}" { "{cxx}" } else { "{cc}" };
-    let words: &[&str] = match kit {
-        Kit::Python => {
-            &["{python}", "-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", "."]
-        }
-        Kit::Node => &[],
+    let words = match kit {
+        Kit::Python => "{python} -m compileall -q --invalidation-mode unchecked-hash .",
+        Kit::Node => "",
         Kit::Libc if !cfg!(target_os = "linux") => return None,
-        Kit::Libc => &[
-            compiler, "-w", "-O1", "-shared", "-fPIC", "-o", "pins.so", "-x", "c", "pins.c", "-ldl",
-        ],
-        Kit::Jvm => &["{javac}", "-J-XX:-UsePerfData", "-proc:none", "-d", ".", "Pins.java"],
+        Kit::Libc => &format!(
+            "{compiler} -w -O1 -shared -fPIC -static-libgcc -Wl,-Bsymbolic,-z,initfirst -o pins.so \
+             -x c pins.c -x c marks.c -ldl"
+        ),
+        Kit::Jvm => "{javac} -J-XX:-UsePerfData -proc:none -d . Pins.java Marks.java",
     };
-    Some(words.iter().map(|word| names.fill_text(word)).collect())
+    Some(words.split_whitespace().map(|word| names.fill_text(word)).collect())
 }
 
 /// Puts the kit, and a changed copy of each class that needs one, first on the classpath. Libraries

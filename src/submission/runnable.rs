@@ -60,6 +60,8 @@ pub struct Runnable {
     pub driver: Vec<String>,
     pub files: Vec<File>,
     pub sources: Sources,
+    /// The source files that the student wrote.
+    pub own_files: Vec<File>,
     pub(super) is_pinned: bool,
     pub(super) needs: Needs,
     pub(super) builds: Vec<Built>,

@@ -130,7 +130,7 @@ impl Driver {
     }
 
     fn path(&self) -> std::path::PathBuf {
-        self.0.path().join("driver.py")
+        self.0.path().join("homeplate_driver.py")
     }
 
     fn command(&self, runnable: &Runnable, mode: &str, rest: &[&str]) -> Vec<String> {

@@ -31,7 +31,7 @@ impl Failure<'_> {
 
     /// A wrong type or a missing function is a mistake of its own: it neither excuses nor is excused.
     pub fn stands_alone(&self) -> bool {
-        self.is_only_the_type() || self.is_in_doubt() || self.fault == CallFault::Missing
+        self.is_only_the_type() || self.is_in_doubt() || self.fault == CallFault::Missing(None)
     }
 }
 
@@ -126,7 +126,7 @@ pub fn judge<'a>(
         Record::TooLarge => CallFault::TooLarge,
         Record::Exited => CallFault::Exited,
         Record::Stopped(ending) => CallFault::Stopped(ending),
-        _ => CallFault::Missing,
+        _ => CallFault::Missing(None),
     };
     let wanted = match (exception, &function.wanted) {
         (Some(name), _) => text!("it raises {name}", "{name} 예외 발생"),

@@ -43,9 +43,9 @@ impl<'a> Mended<'a> {
 
     /// Starts a driver that takes calls from its terminal. A call gives `None` if it never returns.
     pub fn calls(&self, series: &Series) -> Result<impl FnMut(&Call) -> Result<Option<Record>>> {
-        let mut console = series.console(self)?;
+        let mut console = self.console()?;
         console.clean()?;
-        console.start(&RunSpec::default())?;
+        console.start(&RunSpec { seed: series.next_seed(), ..RunSpec::default() })?;
         let assess = |screen: &Screen| match screen.text.ends_with(READY) {
             true => Completeness::Complete,
             false => Completeness::Lacking,
@@ -120,6 +120,10 @@ impl Launcher for Mended<'_> {
 
     fn sleeps(&self) -> bool {
         self.launcher.sleeps()
+    }
+
+    fn is_signalled(&self) -> bool {
+        self.launcher.is_signalled()
     }
 
     fn has_a_main_to_call(&self) -> bool {

@@ -123,6 +123,19 @@ impl Called<'_> {
         evidence
     }
 
+    /// Among the functions that the assignment does not ask for.
+    fn near_miss(&self, assignment: &Assignment, wanted: &str) -> Option<(String, u32)> {
+        let plain = |name: &str| name.to_lowercase().replace('_', "");
+        let likeness =
+            |name: &str| strsim::normalized_damerau_levenshtein(&plain(name), &plain(wanted));
+        let is_free = |name: &str| assignment.functions.values().all(|it| it.name() != name);
+        let near =
+            self.import.lines.iter().filter(|(name, _)| is_free(name) && likeness(name) > 0.6);
+        let (name, line) =
+            near.max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)).then(b.1.cmp(a.1)))?;
+        Some((name.clone(), *line))
+    }
+
     fn finding(&self, assignment: &Assignment, table: &str, tally: &Calls) -> Option<Finding> {
         let function = &assignment.functions[table];
         // A wrong value says more than a wrong type.
@@ -140,6 +153,7 @@ impl Called<'_> {
             {
                 CallFault::LeansOn { replaced: replaced.to_owned(), shown: shown.clone() }
             }
+            (CallFault::Missing(_), _) => CallFault::Missing(self.near_miss(assignment, name)),
             (fault, _) => fault.clone(),
         };
         let line_of = |failure: &Failure| match failure.fault {

@@ -50,7 +50,7 @@ impl Model<'_> {
     }
 
     fn play(self, asked: &Script, series: &Series) -> Result<Script> {
-        let mut run = Run::new(self.assignment, series.console(self.launcher)?, self.crashes);
+        let mut run = Run::new(self.assignment, self.launcher, series, self.crashes)?;
         run.clean()?;
         run.start(asked.spec.clone())?;
         run.say(&[vec![Typed::Start], asked.lines()].concat(), &Unjudged)?;

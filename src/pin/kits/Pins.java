@@ -12,6 +12,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.Collections;
 import java.util.Date;
@@ -92,12 +93,19 @@ public final class Pins {
     static final class Handler implements Thread.UncaughtExceptionHandler {
         Handler() {
             Thread.setDefaultUncaughtExceptionHandler(this);
+            Marks.install();
         }
 
         @Override
         public void uncaughtException(Thread thread, Throwable error) {
             System.err.print("Exception in thread \"".concat(thread.getName()).concat("\" "));
+            List<StackTraceElement> frames = new ArrayList<>();
+            for (StackTraceElement frame : error.getStackTrace()) {
+                if (!frame.getClassName().startsWith("homeplate.")) frames.add(frame);
+            }
+            error.setStackTrace(frames.toArray(new StackTraceElement[0]));
             error.printStackTrace();
+            Marks.crashed(error);
             if (!thread.getName().equals("main")) return;
             StringBuilder names = new StringBuilder();
             for (Class<?> kind = error.getClass(); kind != Object.class; kind = kind.getSuperclass()) {
@@ -376,7 +384,9 @@ public final class Pins {
         look();
         spent += 1_000_000 * milliseconds + nanoseconds;
         slept += 1_000_000 * milliseconds + nanoseconds;
-        if (++sleeps > MOST_SLEEPS && slept > MOST_SLEPT) Thread.sleep(Long.MAX_VALUE);
+        if (++sleeps <= MOST_SLEEPS || slept <= MOST_SLEPT) return;
+        Marks.sleepsForGood();
+        Thread.sleep(Long.MAX_VALUE);
     }
 
     public static void sleep(Duration length) throws InterruptedException {

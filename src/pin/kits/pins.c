@@ -1,7 +1,6 @@
 /* Gives a C or C++ program the grader's dice and clock, by standing before the C library.
    run_file.rs describes the file that it reads. */
-#define _GNU_SOURCE
-#include <dlfcn.h>
+#include "libc.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -9,7 +8,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/select.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,7 +19,6 @@ enum { DREW = 32, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED = 40 };
 /* A turn that sleeps more often and longer than this is a loop that never ends. */
 #define MOST_SLEEPS 2000
 #define MOST_SLEPT (600 * SECOND)
-#define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 
 static int is_ready, file = -1, listed;
 static uint64_t entropy, uneven;
@@ -30,7 +27,7 @@ static int64_t start, passed, spent, asleep, reads, sleeps, slept;
 static int64_t word(int64_t place) {
     unsigned char bytes[8] = {0};
     uint64_t value = 0;
-    if (pread(file, bytes, 8, 8 * place) != 8) return 0;
+    if (LIBC(pread)(file, bytes, 8, 8 * place) != 8) return 0;
     for (int index = 0; index < 8; index++) value = value << 8 | bytes[index];
     return (int64_t)value;
 }
@@ -39,22 +36,22 @@ static int64_t word(int64_t place) {
 __attribute__((constructor)) static void get_ready(void) {
     if (is_ready) return;
     is_ready = 1;
-    const char *path = getenv("HOMEPLATE_PINS");
+    const char *path = LIBC(getenv)("HOMEPLATE_PINS");
     /* A high number leaves the program the descriptors that it would have had. */
-    int opened = path ? open(path, O_RDWR) : -1;
-    file = fcntl(opened, F_DUPFD_CLOEXEC, 200);
-    close(opened);
+    int opened = path ? LIBC(open)(path, O_RDWR) : -1;
+    file = LIBC(fcntl)(opened, F_DUPFD_CLOEXEC, 200);
+    LIBC(close)(opened);
     entropy = (uint64_t)word(SEED);
     uneven = (uint64_t)(start = word(START));
     listed = (int)word(LISTED);
     /* The commands that it runs keep the machine's own clock. */
-    unsetenv("LD_PRELOAD");
+    LIBC(unsetenv)("LD_PRELOAD");
 }
 
 static void note(int place) {
     static char noted[RAISED];
     get_ready();
-    if (!noted[place]) noted[place] = pwrite(file, "1", 1, place) == 1;
+    if (!noted[place]) noted[place] = LIBC(pwrite)(file, "1", 1, place) == 1;
 }
 
 void homeplate_shuffle(void) { note(SHUFFLED); }
@@ -71,12 +68,12 @@ extern char *__cxa_demangle(const char *, char *, size_t *, int *) __attribute__
 
 static size_t note_kind(const struct kind *kind, size_t at) {
     const char *name = __cxa_demangle(kind->name + (*kind->name == '*'), NULL, NULL, NULL), *form = kind->table[-1]->name;
-    if (!name || at + strlen(name) > 400 || pwrite(file, name, strlen(name), (off_t)at) < 0) return at;
-    at += strlen(name);
-    at += pwrite(file, "\n", 1, (off_t)at) == 1;
-    if (strstr(form, "__si_class")) return note_kind(kind->base, at);
+    if (!name || at + LIBC(strlen)(name) > 400 || LIBC(pwrite)(file, name, LIBC(strlen)(name), (off_t)at) < 0) return at;
+    at += LIBC(strlen)(name);
+    at += LIBC(pwrite)(file, "\n", 1, (off_t)at) == 1;
+    if (LIBC(strstr)(form, "__si_class")) return note_kind(kind->base, at);
     unsigned flags_and_count[2] = {0};
-    if (strstr(form, "__vmi_class")) memcpy(flags_and_count, &kind->base, sizeof flags_and_count);
+    if (LIBC(strstr)(form, "__vmi_class")) LIBC(memcpy)(flags_and_count, &kind->base, sizeof flags_and_count);
     for (unsigned index = 0; index < flags_and_count[1]; index++) at = note_kind(kind->bases[index].kind, at);
     return at;
 }
@@ -85,7 +82,7 @@ static size_t note_kind(const struct kind *kind, size_t at) {
 void abort(void) {
     const struct kind *kind = __cxa_current_exception_type && __cxa_demangle ? __cxa_current_exception_type() : NULL;
     if (kind) note_kind(kind, RAISED);
-    REAL(abort)();
+    LIBC(abort)();
     _exit(134);
 }
 
@@ -103,7 +100,7 @@ int homeplate_draw(double *place, long *whole) {
     int64_t taken = word(TAKEN);
     unsigned char bytes[8];
     for (int index = 0; index < 8; index++) bytes[index] = (unsigned char)((taken + 1) >> (56 - 8 * index));
-    if (taken >= word(COUNT) || pwrite(file, bytes, 8, 8 * TAKEN) != 8) {
+    if (taken >= word(COUNT) || LIBC(pwrite)(file, bytes, 8, 8 * TAKEN) != 8) {
         listed &= 2;
         return 0;
     }
@@ -112,14 +109,11 @@ int homeplate_draw(double *place, long *whole) {
     return 1;
 }
 
-#define DRAWS(type, name, result)                          \
-    type name(void) {                                      \
-        static type (*real)(void);                         \
-        double place;                                      \
-        long whole;                                        \
-        if (homeplate_draw(&place, &whole)) return result; \
-        if (!real) real = REAL(name);                      \
-        return real();                                     \
+#define DRAWS(type, name, result)                                    \
+    type name(void) {                                                \
+        double place;                                                \
+        long whole;                                                  \
+        return homeplate_draw(&place, &whole) ? result : LIBC(name)(); \
     }
 DRAWS(int, rand, (int)whole)
 DRAWS(long, random, whole)
@@ -161,10 +155,8 @@ unsigned llvm_device(void) { return fresh_bits(); }
 
 #define NOTES(place, is_so, type, name, parameters, ...) \
     type name parameters {                               \
-        static type(*real) parameters;                   \
         if (is_so) note(place);                          \
-        if (!real) real = REAL(name);                    \
-        return real(__VA_ARGS__);                        \
+        return LIBC(name)(__VA_ARGS__);                  \
     }
 NOTES(REAL_CLOCK, 1, int, pthread_create, (pthread_t *a, const pthread_attr_t *b, void *(*c)(void *), void *d), a, b, c, d)
 NOTES(REAL_CLOCK, 1, int, thrd_create, (void *a, void *b, void *c), a, b, c)
@@ -204,7 +196,7 @@ static int64_t time_on(clockid_t which) {
 }
 
 int clock_gettime(clockid_t which, struct timespec *moment) {
-    if (!has_a_clock()) return REAL(clock_gettime)(which, moment);
+    if (!has_a_clock()) return LIBC(clock_gettime)(which, moment);
     int64_t nanoseconds = time_on(which);
     *moment = (struct timespec){.tv_sec = nanoseconds / SECOND, .tv_nsec = nanoseconds % SECOND};
     return 0;
@@ -229,26 +221,26 @@ time_t time(time_t *copy) {
 }
 
 clock_t clock(void) {
-    return has_a_clock() ? (clock_t)(time_on(CLOCK_PROCESS_CPUTIME_ID) / (SECOND / CLOCKS_PER_SEC)) : REAL(clock)();
+    return has_a_clock() ? (clock_t)(time_on(CLOCK_PROCESS_CPUTIME_ID) / (SECOND / CLOCKS_PER_SEC)) : LIBC(clock)();
 }
 
 /* Programs mix it into their seeds. */
-pid_t getpid(void) { return has_a_clock() ? (pid_t)(2 + start % 32000) : (pid_t)syscall(SYS_getpid); }
+pid_t getpid(void) { return has_a_clock() ? (pid_t)(2 + start % 32000) : LIBC(getpid)(); }
 
 int clock_nanosleep(clockid_t which, int flags, const struct timespec *length, struct timespec *left) {
     if (!has_a_clock() || length->tv_sec < 0 || length->tv_sec > 4 * SECOND) {
-        return REAL(clock_nanosleep)(which, flags, length, left);
+        return LIBC(clock_nanosleep)(which, flags, length, left);
     }
     int64_t moment = time_on(which), wanted = length->tv_sec * SECOND + length->tv_nsec;
     if (flags & TIMER_ABSTIME) wanted = wanted > moment ? wanted - moment : 0;
     asleep += wanted;
     slept += wanted;
-    if (++sleeps > MOST_SLEEPS && slept > MOST_SLEPT) pause();
+    if (++sleeps > MOST_SLEEPS && slept > MOST_SLEPT) mark_a_sleep_for_good(), LIBC(pause)();
     return 0;
 }
 
 int nanosleep(const struct timespec *length, struct timespec *left) {
-    return has_a_clock() ? -(clock_nanosleep(CLOCK_REALTIME, 0, length, left) != 0) : REAL(nanosleep)(length, left);
+    return has_a_clock() ? -(clock_nanosleep(CLOCK_REALTIME, 0, length, left) != 0) : LIBC(nanosleep)(length, left);
 }
 
 int thrd_sleep(const struct timespec *length, struct timespec *left) { return nanosleep(length, left); }

@@ -1,52 +1,11 @@
-// Gives a Node program the grader's dice and clock. run_file.rs describes the file that it reads.
+// Gives a Node program the grader's dice and clock.
 "use strict";
 
-const fs = require("fs");
+const { places, isOpen, word, setWord, note, watch, wrap } = require("./run_file.js");
 
-const [SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST] = [0, 1, 2, 3, 64, 65, 66];
-// The places of our notes, in bytes.
-const [DREW, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED] = [32, 33, 34, 35, 40];
+const { SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST, DREW, SHUFFLED, REAL_DATE, RAISED } = places;
 // A turn that sleeps more often and longer than this is a loop that never ends.
 const [MOST_SLEEPS, MOST_SLEPT] = [2000, 600_000];
-// A longer timer is a time limit, and no pause.
-const LONGEST_PAUSE = 6000;
-
-const file = process.env.HOMEPLATE_PINS ? fs.openSync(process.env.HOMEPLATE_PINS, "r+") : -1;
-const bytes = Buffer.alloc(8);
-
-/** @param {number} place */
-function word(place) {
-  fs.readSync(file, bytes, 0, 8, 8 * place);
-  return bytes.readBigInt64BE();
-}
-
-const noted = new Set();
-
-/** @param {number} place */
-function note(place, text = "1") {
-  if (!noted.has(place)) fs.writeSync(file, text.slice(0, 150), place);
-  noted.add(place);
-}
-
-/**
- * Puts ours around a function, which keeps its name and its properties.
- * @param {any} owner
- * @param {string} name
- * @param {(real: Function, self: any, given: any[]) => unknown} apply
- */
-function wrap(owner, name, apply) {
-  if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply });
-}
-
-/**
- * Notes that any of these functions is called.
- * @param {number} place
- * @param {any} owner
- * @param {string[]} names
- */
-function watch(place, owner, ...names) {
-  for (const name of names) wrap(owner, name, (real, self, given) => (note(place), Reflect.apply(real, self, given)));
-}
 
 /** @param {unknown} error */
 function noteException(error) {
@@ -56,6 +15,10 @@ function noteException(error) {
     names.push(kind.constructor?.name);
   }
   note(RAISED, names.join("\n"));
+  if (error instanceof Error && error.stack?.includes(__dirname)) {
+    const lines = error.stack.split("\n").filter((line) => !line.includes(__dirname));
+    Reflect.set(error, "stack", lines.join("\n"));
+  }
 }
 
 /**
@@ -89,8 +52,7 @@ function pinDice() {
     if (listed) {
       const taken = word(TAKEN);
       if (taken < word(COUNT)) {
-        bytes.writeBigInt64BE(taken + 1n);
-        fs.writeSync(file, bytes, 0, 8, 8 * TAKEN);
+        setWord(TAKEN, taken + 1n);
         return Number(word(LIST + 2 * Number(taken))) / 2 ** 53;
       }
       listed &= 2;
@@ -199,95 +161,17 @@ function pinClock(clock) {
     wait(array, index, value, limit >= 0 && limit < Infinity && clock.sleep(limit) ? 0 : undefined);
 }
 
-/** @param {Clock} clock */
-function pinTimers(clock) {
-  const [realTimeout, realClear] = [setTimeout, clearTimeout];
-  /** @type {{due: number, run: () => void, timer: NodeJS.Timeout}[]} */
-  const pauses = [];
-  // A timer that runs while a question is open is a time limit, and must leave time to answer.
-  let askedAt = -1n;
-  /** @type {Set<import("events")>} */
-  const readers = new Set();
-  const readline = require("readline");
-  /** @type {any[]} */
-  const interfaces = [readline.Interface.prototype, readline.promises?.Interface.prototype];
-  for (const kind of interfaces.filter(Boolean)) {
-    const real = kind.question;
-    /** @param {unknown[]} given */
-    function question(...given) {
-      askedAt = word(PASSED);
-      // @ts-expect-error: it is called on an interface.
-      return real.apply(this, given);
-    }
-    kind.question = Object.assign(question, real);
-    wrap(kind, "on", (on, reader, given) => (readers.add(reader), Reflect.apply(on, reader, given)));
-  }
-  // Asking for process.stdin would change how the terminal is read.
-  /** @type {import("events") | undefined} */
-  let stdin;
-  wrap(require("stream").Readable.prototype, "on", (on, stream, given) => {
-    if (stream.fd === 0) stdin = stream;
-    return Reflect.apply(on, stream, given);
-  });
-  // A timer may also be a time limit while a line is listened for, or a child runs.
-  const awaitsMore = () => {
-    const hears = readers.size
-      ? [...readers].some((reader) => reader.listenerCount("line"))
-      : stdin?.listenerCount("data") || stdin?.listenerCount("readable");
-    return hears || process.getActiveResourcesInfo?.().includes("ProcessWrap");
-  };
-  const ours = new WeakSet();
-  let time = 0;
-  const wake = () => {
-    const next = pauses.shift();
-    if (!next) return;
-    if (askedAt === word(PASSED) || !next.timer.hasRef() || awaitsMore()) return note(REAL_CLOCK);
-    realClear(next.timer);
-    const goesOn = clock.sleep(Math.max(next.due - time, 0));
-    time = Math.max(next.due, time);
-    if (goesOn) next.run();
-    else realTimeout(next.run, 2 ** 30);
-  };
-  /** @type {(callback: (...given: unknown[]) => void, delay?: number, ...given: unknown[]) => NodeJS.Timeout} */
-  const pause = (callback, delay, ...given) => {
-    const length = Math.max(Number(delay) || 1, 1);
-    if (length >= LONGEST_PAUSE || typeof callback !== "function" || noted.has(REAL_CLOCK)) {
-      return realTimeout(callback, delay, ...given);
-    }
-    const run = () => {
-      if (pauses.includes(entry)) pauses.splice(pauses.indexOf(entry), 1);
-      callback(...given);
-    };
-    // A real timer that is due at once could overtake an earlier pause.
-    const entry = { due: time + length, run, timer: realTimeout(run, Math.max(length, 1000)) };
-    ours.add(entry.timer);
-    pauses.push(entry);
-    pauses.sort((one, other) => one.due - other.due);
-    setImmediate(wake);
-    return entry.timer;
-  };
-  /** @type {(delay?: number, value?: unknown) => Promise<unknown>} */
-  const promised = (delay, value) => new Promise((resolve) => pause(resolve, delay, value));
-  Object.assign(pause, { [Symbol.for("nodejs.util.promisify.custom")]: promised });
-  Object.assign(globalThis, { setTimeout: pause });
-  Object.assign(require("timers"), { setTimeout: pause });
-  Object.assign(require("timers/promises"), { setTimeout: promised });
-  for (const owner of [globalThis, require("timers")]) {
-    watch(REAL_CLOCK, owner, "setInterval");
-    wrap(owner, "clearTimeout", (real, _, [timer]) => (ours.has(timer) && note(REAL_CLOCK), real(timer)));
-  }
-  watch(REAL_CLOCK, Promise, "race", "any");
-  watch(REAL_CLOCK, globalThis.AbortSignal, "timeout");
-  watch(REAL_CLOCK, globalThis.AbortController?.prototype, "abort");
-  process.on("worker", () => note(REAL_CLOCK));
-}
-
-if (file >= 0) {
+if (isOpen) {
   pinDice();
+  const loop = require("./loop.js");
   process.on("uncaughtExceptionMonitor", noteException);
+  // The program's children must not mark output that it may read.
+  const wanted = process.env.HOMEPLATE_MARKS;
+  delete process.env.HOMEPLATE_MARKS;
+  if (wanted) require("./marks.js")(wanted, loop, word(START) !== 0n);
   if (word(START)) {
     const clock = new Clock();
     pinClock(clock);
-    pinTimers(clock);
+    require("./timers.js")((/** @type {number} */ length) => clock.sleep(length), loop);
   }
 }

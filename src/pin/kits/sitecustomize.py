@@ -22,6 +22,7 @@ SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST = 0, 1, 2, 3, 64, 65, 66
 DREW, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED = 32, 33, 34, 35, 40
 # These wait by the real clock, in ways that we cannot see.
 EVENT_LOOPS = ("asyncio", "multiprocessing", "_curses", "_tkinter", "pygame")
+OUR_FILES = ("sitecustomize.py", "homeplate_marks.py", "homeplate_driver.py")
 SECOND = 1_000_000_000
 # A turn that sleeps more often and longer than this is a loop that never ends.
 MOST_SLEEPS, MOST_SLEPT = 2000, 600 * SECOND
@@ -72,7 +73,8 @@ class RunFile:
 class Clock:
     """Its methods stand in for those of `time`. Being bound, they work in a class too."""
 
-    def __init__(self, run: RunFile) -> None:
+    def __init__(self, run: RunFile, marks: Any) -> None:
+        self.marks = marks
         self.run, self.start, self.real_sleep = run, run.word(START), time.sleep
         self.real_select = __import__("select").select
         self.uneven = _random.Random(self.start)
@@ -115,6 +117,8 @@ class Clock:
         self.slept += round(seconds * SECOND)
         self.asleep += round(seconds * SECOND)
         if self.sleeps > MOST_SLEEPS and self.slept > MOST_SLEPT:
+            if self.marks:
+                self.marks.mark(f"B{self.marks.taken}")
             self.real_sleep(1e6)
 
     def select(self, *arguments: Any) -> Any:
@@ -158,8 +162,8 @@ def has_a_child() -> bool:
 real_localtime, real_gmtime, real_strftime = time.localtime, time.gmtime, time.strftime
 
 
-def pin_clock(run: RunFile) -> None:
-    clock = Clock(run)
+def pin_clock(run: RunFile, marks: Any) -> None:
+    clock = Clock(run, marks)
     for name in ("sleep", "localtime", "gmtime", "ctime", "strftime"):
         setattr(time, name, getattr(clock, name))
     for unit in ("", "_ns"):
@@ -222,25 +226,26 @@ def pin_dice(run: RunFile, entropy: _random.Random, random: Any) -> None:
     shared.seed()
 
 
-class RandomFinder:
-    """Waits for the program to import `random`, which takes time, and may be a file of its own."""
+class Finder:
+    """Waits for the program to import a module, which takes time, and may be a file of its own."""
 
-    def __init__(self, then: Callable[[Any], None]) -> None:
-        self.then = then
+    def __init__(self, name: str, holds: str, then: Callable[[Any], None]) -> None:
+        self.name, self.holds, self.then = name, holds, then
+        sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, *_: Any) -> Any:
-        if name != "random":
+        if name != self.name:
             return None
         finders = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
         spec: Any = next(filter(None, (one.find_spec(name, None) for one in finders)), None)
         load = spec.loader.exec_module
 
-        def load_and_pin(module: Any) -> None:
+        def load_and_change(module: Any) -> None:
             load(module)
-            if hasattr(module, "_inst"):
+            if hasattr(module, self.holds):
                 self.then(module)
 
-        spec.loader.exec_module = load_and_pin
+        spec.loader.exec_module = load_and_change
         return spec
 
 
@@ -273,30 +278,57 @@ def pin_draws(run: RunFile, random: Any) -> None:
         kind.sample = sample
 
 
+def without_our_frames(error: BaseException | None, seen: set[int]) -> None:
+    if error is None or id(error) in seen:
+        return
+    seen.add(id(error))
+    trace, kept = error.__traceback__, []
+    while trace:
+        if not trace.tb_frame.f_code.co_filename.endswith(OUR_FILES):
+            kept.append(trace)
+        trace = trace.tb_next
+    for one in reversed(kept):
+        one.tb_next, trace = trace, one
+    error.__traceback__ = trace
+    without_our_frames(error.__cause__ or error.__context__, seen)
+
+
+def marks_if_wanted() -> Any:
+    # The program's children must not mark output that it may read.
+    wanted = os.environ.pop("HOMEPLATE_MARKS", None)
+    marks = wanted and __import__("homeplate_marks").install(wanted)
+    if marks:
+        Finder("getpass", "unix_getpass", lambda it: vars(it).update(getpass=marks.getpass))
+    return marks
+
+
 def pin(is_a_fork: bool = False) -> None:
     """Once for each run. A fork of a started interpreter calls this itself."""
     run = RunFile(os.environ["HOMEPLATE_PINS"])
-    entropy, usual_hook = _random.Random(), sys.excepthook
+    entropy, usual_hook, marks = _random.Random(), sys.excepthook, marks_if_wanted()
     entropy.seed(run.word(SEED))
 
     def urandom(size: int) -> bytes:
         run.note(DREW)
         return entropy.getrandbits(8 * size + 8).to_bytes(size + 1, "big")[1:]
 
-    def note_exception(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    def note_exception(kind: type[BaseException], error: BaseException, _: Any) -> None:
         run.note(RAISED, "\n".join(one.__name__ for one in kind.__mro__[:-1]).encode())
-        usual_hook(kind, error, trace)
+        without_our_frames(error, set())
+        usual_hook(kind, error, error.__traceback__)
+        if marks:
+            marks.crashed(error)
 
     vars(os)["urandom"], sys.excepthook = urandom, note_exception
     if run.word(START):
-        pin_clock(run)
+        pin_clock(run, marks)
     if is_a_fork:
         return pin_dice(run, entropy, sys.modules["random"])
     # Some package's .pth file may have imported it. The program gets what it would without that.
     if "random" in sys.modules:
         pin_dice(run, entropy, sys.modules.pop("random"))
         entropy.seed(run.word(SEED))
-    sys.meta_path.insert(0, RandomFinder(lambda random: pin_dice(run, entropy, random)))
+    Finder("random", "_inst", lambda random: pin_dice(run, entropy, random))
 
 
 if "HOMEPLATE_PINS" in os.environ:

@@ -5,6 +5,7 @@ use super::{Worded, mismatch, turn};
 use crate::base::language::{Lang, tr};
 use crate::evidence::{CallFault, Reason};
 use crate::process::Ending;
+use crate::report::model::At;
 
 pub fn fault(reason: &Reason, lang: Lang) -> Worded {
     let Reason::Call { function, call, wanted, fault, defined_at, failed, made, .. } = reason
@@ -13,7 +14,15 @@ pub fn fault(reason: &Reason, lang: Lang) -> Worded {
     };
     let (mut got, mut difference, mut line) = (None, None, *defined_at);
     let cause = match fault {
-        CallFault::Missing => {
+        CallFault::Missing(Some((other, line))) => {
+            let reason = tr!(
+                lang,
+                "your file has no function named {function}, but has {other}; the name must be the same, letter for letter",
+                "{function} 함수가 없고 {other} 함수가 있습니다. 이름이 한 글자도 다르면 안 됩니다"
+            );
+            return Worded { line: Some(*line), at: Some(At::Defines), ..reason.into() };
+        }
+        CallFault::Missing(None) => {
             return tr!(
                 lang,
                 "your file has no function named {function}; keep the template's names",
@@ -89,6 +98,7 @@ pub fn fault(reason: &Reason, lang: Lang) -> Worded {
             return Worded {
                 call: Some(call.clone()),
                 line,
+                at: Some(At::Defines),
                 ..mismatch::mismatch(differing, lang)
             };
         }
@@ -149,6 +159,7 @@ pub fn fault(reason: &Reason, lang: Lang) -> Worded {
         got,
         difference,
         line,
+        at: (!matches!(fault, CallFault::Raised { line: Some(_), .. })).then_some(At::Defines),
         ..reason.into()
     }
 }

@@ -31,6 +31,15 @@ pub fn first_difference(wanted: &str, got: &str, is_strict: bool, lang: Lang) ->
         .find(|&index| letter_at(&ours, index) != letter_at(&theirs, index))?;
     let [from_wanted, from_got] = [(wanted, &ours), (got, &theirs)]
         .map(|(text, letters)| letters.get(index).map_or(text.len(), |(at, _)| *at));
+    // A number that differs is shown whole.
+    let is_of_a_number = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let goes_on =
+        |rest: &str| rest.trim_start_matches('.').starts_with(|it: char| it.is_ascii_digit());
+    let is_within = goes_on(&wanted[from_wanted..]) || goes_on(&got[from_got..]);
+    let [from_wanted, from_got] = [(wanted, from_wanted), (got, from_got)].map(|(text, at)| {
+        let before = text[..at].trim_end_matches(|letter| is_within && is_of_a_number(letter));
+        before.strip_suffix('-').filter(|_| is_within).unwrap_or(before).len()
+    });
     let skipped = got[..from_got].chars().count().saturating_sub(CONTEXT);
     let before: String = got[..from_got].chars().skip(skipped).collect();
     let before = visible(&format!("{}{before}", if skipped > 0 { "…" } else { "" }));
@@ -74,7 +83,9 @@ mod tests {
     #[test]
     fn texts_that_look_alike_are_told_apart() {
         for (wanted, got, is_strict, told) in [
-            ("Total: 15", "total:16", false, "after `total:1`: wanted `5`, got `6`"),
+            ("Total: 15", "total:16", false, "after `total:`: wanted `15`, got `16`"),
+            ("Mean: 14.5", "Mean: 14", true, "after `Mean: `: wanted `14.5`, got `14`"),
+            ("Low: -3.25", "Low: -3.5", true, "after `Low: `: wanted `-3.25`, got `-3.5`"),
             ("a b", "a\u{a0}b", true, "after `a`: wanted a space, got `<U+00A0>b`"),
             ("Sum:", "Sum：", true, "after `Sum`: wanted `:`, got `：` (U+FF1A)"),
             ("  #", "#", true, "at the start: wanted 2 spaces, got `#`"),

@@ -4,7 +4,7 @@
 use crate::assignment::Assignment;
 use crate::assignment::model::Rule;
 use crate::base::language::{Lang, tr};
-use crate::evidence::{CallFault, Finding, Reason};
+use crate::evidence::{CallFault, Finding, Reason, Stop};
 use crate::process::{Ending, Limit};
 use crate::reply::{Crash, Fault};
 use crate::submission::Unrunnable;
@@ -12,11 +12,21 @@ use crate::submission::Unrunnable;
 pub fn hint(finding: &Finding, rule: &Rule, assignment: &Assignment, lang: Lang) -> Option<String> {
     let own = || Some(rule.hint.get(lang).to_owned()).filter(|hint| !hint.is_empty());
     match &finding.reason {
+        Reason::Turn(_) if let Some(Stop::Recursed(_)) = finding.stop() => Some(tr!(
+            lang,
+            "Give the function a case in which it returns without calling itself, and check that each call comes closer to that case.",
+            "자신을 호출하지 않고 반환하는 경우가 있는지, 호출할 때마다 그 경우에 가까워지는지 확인하세요."
+        )),
+        Reason::Turn(_) if let Some(Stop::OutgrewTheStack(_)) = finding.stop() => Some(tr!(
+            lang,
+            "Make the array smaller, declare it `static`, or move it out of the function.",
+            "배열을 줄이거나, `static`으로 선언하거나, 함수 밖으로 옮기세요."
+        )),
         Reason::Turn(fault) => for_a_turn(fault, finding, assignment, lang)
             .or_else(own)
             .or_else(|| for_a_crash(fault, finding, lang)),
         Reason::Call { fault: CallFault::Stopped(ending), .. } if ending.is_timeout() => {
-            Some(endless_loop(lang))
+            Some(endless_loop(finding, lang))
         }
         Reason::Call { .. } | Reason::Draws { .. } => own(),
         Reason::Unrunnable(Unrunnable::BuildFailed { .. }) => Some(tr!(
@@ -28,7 +38,14 @@ pub fn hint(finding: &Finding, rule: &Rule, assignment: &Assignment, lang: Lang)
     }
 }
 
-fn endless_loop(lang: Lang) -> String {
+fn endless_loop(finding: &Finding, lang: Lang) -> String {
+    if let Some(Stop::Loops(_)) = finding.stop() {
+        return tr!(
+            lang,
+            "Check that something inside this loop changes what its condition tests, or leaves the loop.",
+            "조건에 쓰인 값이 이 반복문 안에서 바뀌는지, 또는 반복문을 빠져나가는 곳이 있는지 확인하세요."
+        );
+    }
     tr!(
         lang,
         "Find the loop that runs here, and check that something inside it changes what its condition tests.",
@@ -104,7 +121,7 @@ fn for_a_turn(
         Fault::Stopped {
             ending: Ending::Exceeded(Limit::Cpu(_) | Limit::Wall(_) | Limit::Output(_)),
             ..
-        } if !move_.end_input => endless_loop(lang),
+        } if !move_.end_input => endless_loop(finding, lang),
         Fault::Stopped { .. } if !is_bad_input => return for_a_crash(fault, finding, lang),
         Fault::EndedEarly { .. }
             if (finding.dialogue.len() <= 1 && assignment.has_moves()) || finding.said_it_all =>

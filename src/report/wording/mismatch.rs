@@ -31,7 +31,7 @@ pub fn mismatch(mismatch: &Mismatch, lang: Lang) -> Worded {
     let pairs = (0..=before + after).map(pair);
     let (ours, theirs) = (wanted.get(at.0), got.get(at.1));
     let what = match file {
-        Some(file) => tr!(lang, "the file {file}", "{file} 파일"),
+        Some(file) => tr!(lang, "the file {file} after the run", "실행 후의 {file} 파일"),
         None => tr!(lang, "the output", "출력"),
     };
     let within = tolerance
@@ -81,6 +81,7 @@ pub fn mismatch(mismatch: &Mismatch, lang: Lang) -> Worded {
             .filter(is_literal)
             .and_then(|(ours, theirs)| first_difference(ours, theirs, true, lang)),
         lines: pairs.take_while(|pair| pair.wanted.is_some() || pair.got.is_some()).collect(),
+        compared_file: file.clone(),
         ..reason.into()
     }
 }

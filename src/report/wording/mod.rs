@@ -11,6 +11,7 @@ mod worded;
 pub use difference::visible;
 pub use hint::hint;
 pub use note::note;
+pub use turn::limit as told_limit;
 use worded::Worded;
 
 use crate::base::language::{Lang, tr};

@@ -98,14 +98,6 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 "{function} 함수가 무언가를 출력합니다. 감점은 없지만 디버깅용이라면 지우세요."
             )
         }
-        Note::NoDriver(rules) => {
-            let rules = first_few(rules);
-            tr!(
-                lang,
-                "Functions are called only in Python, so these rules are left out of the score: {rules}.",
-                "함수 호출 검사는 파이썬에서만 하므로 다음 규칙은 점수에서 뺐습니다: {rules}."
-            )
-        }
         Note::RunsOnImport(line) => tr!(
             lang,
             "Line {line} runs on import, and asks for input, fails or hangs there. If it starts the game, put it under `if __name__ == \"__main__\":`.",

@@ -4,10 +4,10 @@ use super::Worded;
 use super::difference::first_difference;
 use crate::base::language::{Lang, tr};
 use crate::console::Typed;
-use crate::evidence::Finding;
+use crate::evidence::{Finding, Stop};
 use crate::process::{Ending, Limit};
 use crate::reply::{Crash, Fault, as_seen, shape};
-use crate::report::text::clip;
+use crate::report::text::likeness;
 
 pub fn fault(fault: &Fault, finding: &Finding, lang: Lang) -> Worded {
     let mut worded = Worded {
@@ -55,11 +55,6 @@ pub fn fault(fault: &Fault, finding: &Finding, lang: Lang) -> Worded {
 
 fn unquoted(text: &str) -> Option<&str> {
     text.strip_prefix('`')?.strip_suffix('`').filter(|bare| !bare.contains('`'))
-}
-
-fn likeness(one: &str, other: &str) -> f64 {
-    let [one, other] = [one, other].map(|text| clip(text).to_lowercase());
-    strsim::normalized_levenshtein(&one, &other)
 }
 
 /// The line of the last reply that was most likely meant to be this text.
@@ -191,7 +186,25 @@ fn reason(fault: &Fault, finding: &Finding, lang: Lang) -> String {
             "{file} 파일을 만들지 않았습니다"
         ),
         Fault::Differs(_) => String::new(),
-        Fault::Stopped { ending, crash } => stopped(*ending, crash, lang),
+        Fault::Stopped { ending, crash } => match finding.stop().filter(|_| crash.line.is_none()) {
+            Some(Stop::Recursed(call)) if matches!(ending, Ending::Signalled(_)) => {
+                let function = &call.function;
+                tr!(
+                    lang,
+                    "your program ran out of stack: {function} calls itself without end",
+                    "스택이 넘쳤습니다. {function} 함수의 재귀 호출이 끝나지 않습니다"
+                )
+            }
+            Some(Stop::OutgrewTheStack(call)) => {
+                let function = &call.function;
+                tr!(
+                    lang,
+                    "your program ran out of stack: a local array of {function} is too large",
+                    "스택이 넘쳤습니다. {function} 함수의 지역 배열이 너무 큽니다"
+                )
+            }
+            _ => stopped(*ending, crash, lang),
+        },
         Fault::Failed(says) => says.get(lang).to_owned(),
         Fault::NoOutcome => tr!(
             lang,

@@ -1,6 +1,6 @@
 //! One finding in words, before it is made harmless and cut to size.
 
-use crate::report::model::LinePair;
+use crate::report::model::{At, LinePair};
 
 #[derive(Default)]
 pub struct Worded {
@@ -13,6 +13,9 @@ pub struct Worded {
     pub lines: Vec<LinePair>,
     pub file: Option<String>,
     pub line: Option<u32>,
+    /// A crash, unless it says otherwise.
+    pub at: Option<At>,
+    pub compared_file: Option<String>,
 }
 
 impl From<String> for Worded {

@@ -138,7 +138,7 @@ impl<'a> Session<'a> {
             self.clean()?;
             return Ok(Some(self.restart_with(Some(draws))?).filter(|turn| turn.derailed));
         }
-        self.run.console.list_draws(self.run.spec.draws.insert(draws)).map(|()| None)
+        self.run.list_draws(draws).map(|()| None)
     }
 
     /// `None` if the move needs something that the program has not said.

@@ -12,7 +12,6 @@ use crate::base::error::Result;
 use crate::engines::moves::dialogue::Advance;
 use crate::evidence::Note;
 use crate::evidence::step::{Need, Plan, Step};
-use crate::process::Waiting;
 
 const THOROUGH_FACTOR: usize = 12;
 const FALLBACK_TIME: Duration = Duration::from_millis(2500);
@@ -134,10 +133,9 @@ impl<'a> Agenda<'a> {
             && self.shared.target.has_quick_turns()
     }
 
-    /// Under the fallback, the walks that only add to the count are played as far as they fit.
+    /// With quiet periods, the walks that only add to the count are played as far as they fit.
     fn has_time_for_more_walks(&self) -> bool {
-        self.shared.target.settings.waiting == Waiting::Exact
-            || self.began.elapsed() < FALLBACK_TIME * self.factor as u32
+        self.shared.target.sees_waits() || self.began.elapsed() < FALLBACK_TIME * self.factor as u32
     }
 
     fn lacks_draws(&self, history: &History, sample: usize) -> bool {

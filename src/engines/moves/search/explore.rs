@@ -18,7 +18,6 @@ use crate::base::error::{Error, Result};
 use crate::base::parallel::joined;
 use crate::console::Tally;
 use crate::engines::moves::dialogue::{Advance, Event, Played};
-use crate::process::Waiting;
 
 const WORKERS_FOR_SLEEPERS: usize = 12;
 /// Quiet periods leave the processor idle too.
@@ -49,9 +48,9 @@ struct Papers<'a> {
 /// `opened` is a process that has started and not been played yet.
 pub fn explore<'a>(shared: Shared<'a>, opened: Option<Opened<'a>>) -> Result<()> {
     let (target, agenda) = (shared.target, &Agenda::new(shared)?);
-    let workers = match target.settings.waiting {
-        Waiting::Exact => target.settings.workers,
-        Waiting::Fallback => target.settings.workers.max(WORKERS_FOR_THE_FALLBACK),
+    let workers = match target.sees_waits() {
+        true => target.settings.workers,
+        false => target.settings.workers.max(WORKERS_FOR_THE_FALLBACK),
     };
     let is_ordered = target.launcher.pinning().dice && target.has_quick_turns();
     let desk = &Desk { agenda, is_ordered, papers: Mutex::default(), has_changed: Condvar::new() };
