@@ -75,7 +75,9 @@ pub fn shortened(mut lines: Vec<Line>, rows: usize) -> Vec<Line> {
     let is_needed = |at: usize| at == focus || lines[at].typed.is_some();
     order.sort_by_key(|at| (!is_needed(*at), lines[*at].printed.is_empty(), at.abs_diff(focus)));
     order.truncate(rows.max((0..lines.len()).filter(|at| is_needed(*at)).count()));
+    let end_is_cut = !order.contains(&lines.len().saturating_sub(1)) && !lines.is_empty();
     let kept = lines.into_iter().enumerate().filter(|(at, _)| order.contains(at));
     kept.map(|(at, line)| Line { follows_a_gap: at > 0 && !order.contains(&(at - 1)), ..line })
+        .chain(end_is_cut.then(|| Line { printed: "…".to_owned(), ..Line::default() }))
         .collect()
 }
