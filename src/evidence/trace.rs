@@ -23,7 +23,7 @@ pub struct Trace {
     pub stop: Option<Stop>,
 }
 
-/// Who printed the parts of one line, each with the number of characters before its part.
+/// Who printed the parts of one line, each with the number of bytes before its part.
 pub type Printers = Vec<(usize, Frame)>;
 
 /// Where the dialogue left the program.

@@ -37,6 +37,9 @@ pub fn find(
         let finding = &evidence.findings[*index];
         let (marking, limits) = Tracer::needs(finding, assignment.limits);
         let terminals = examiner.terminals(runnable, driver.as_ref()).marking(marking, limits);
+        if !evidence.is_signalled {
+            terminals.patience.doubt_the_kit();
+        }
         Tracer { own, table: program.and_then(LineTable::of) }.trace(finding, &terminals)
     };
     let traces = parallel::map(&shown, examiner.settings.workers, replay, |_| {})?;

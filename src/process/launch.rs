@@ -11,6 +11,9 @@ use crate::base::disk::listing::MEGABYTE;
 /// The argument that makes this executable the process that starts and watches programs.
 pub const SUPERVISOR_ROLE: &str = "__supervisor";
 
+/// A terminal ends input for one read only, where a pipe ends it for good.
+pub(super) const ENDS_OF_INPUT: usize = 32;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
     pub command: Vec<String>,

@@ -3,8 +3,9 @@
 use std::io;
 use std::time::Duration;
 
+use super::launch::ENDS_OF_INPUT;
 use super::marks::{MARKS_VARIABLE, Marks, Site};
-use super::{ENDS_OF_INPUT, Ending, Launch, Observed, Waiting, os};
+use super::{Ending, Launch, Observed, Waiting, os};
 
 /// More than a terminal or a pipe holds.
 const ROOM_FOR_MARKS: usize = 1 << 20;

@@ -41,6 +41,3 @@ use observed::{Observed, Usage};
 pub use os::{protections, run_supervisor};
 pub use patience::{Completeness, Patience, Waiting};
 pub use program::Program;
-
-/// A terminal ends input for one read only, where a pipe ends it for good.
-const ENDS_OF_INPUT: usize = 32;

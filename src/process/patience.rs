@@ -108,6 +108,11 @@ impl Patience {
         learned.has_a_kit && !learned.waits_unannounced
     }
 
+    /// For a program that has been seen to wait unannounced.
+    pub fn doubt_the_kit(&self) {
+        self.learned().waits_unannounced = true;
+    }
+
     pub(super) fn note_kit(&self, has_one: bool) {
         self.learned().has_a_kit |= has_one;
     }
@@ -132,7 +137,9 @@ impl Patience {
         let learned = self.learned();
         let at_a_prompt = learned.prompts.contains(&prompt_of(pause.reply));
         Some(match (pause.completeness != Completeness::Lacking, at_a_prompt) {
-            _ if pause.timer_pending && !learned.keeps_a_timer => BEFORE_A_FAULT,
+            _ if pause.timer_pending && !learned.keeps_a_timer => {
+                BEFORE_A_FAULT.min(pause.limit.mul_f32(0.9))
+            }
             (false, _) if pause.is_a_silent_start() => return None,
             // A slow start looks the same as one that prints nothing, until the time is nearly up.
             _ if pause.is_a_silent_start() && !learned.starts_silently => pause.limit.mul_f32(0.9),

@@ -14,9 +14,10 @@ use rustix::io::Errno;
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 
+use super::launch::ENDS_OF_INPUT;
 pub use super::supervisor::run as run_supervisor;
 use super::supervisor::{News, Order};
-use super::{ENDS_OF_INPUT, Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
+use super::{Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
 use crate::base::disk::scratch;
 
 /// Ctrl-D hands over what has been typed so far, and ends the input if that is nothing.

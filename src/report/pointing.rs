@@ -12,7 +12,7 @@ const MOST_LINES_SEARCHED: usize = 400;
 pub struct WrongLine {
     pub exchange: usize,
     pub line: usize,
-    /// How many of its characters are as wanted.
+    /// How many of its bytes are as wanted.
     column: usize,
 }
 
@@ -52,7 +52,7 @@ pub fn wrong_line(finding: &Finding) -> Option<WrongLine> {
     let best = near.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
     let equals = near.iter().filter(|it| (it.0, it.1) == (best.0, best.1));
     let &(_, exchange, line, text) = equals.take(earlier + 1).last()?;
-    let column = text.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
+    let column = text.bytes().zip(wanted.bytes()).take_while(|(a, b)| a == b).count();
     Some(WrongLine { exchange, line, column })
 }
 

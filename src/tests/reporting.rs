@@ -47,7 +47,7 @@ fn lines_that_are_cut_from_a_reply_leave_a_mark() {
     let task = format!("rule = {{ a = {{}}, b = {{}}, c = {{}} }}\ntest = [{}]", tests.join(", "));
     let checked = check(&task, answers(|_| "one\ntwo\nthree\nfour\nfive\nsix\nseven".into()));
     let text = anstream::adapter::strip_str(&terminal(&checked.0, false)).to_string();
-    assert!(text.contains("«a»\n  │ …\n") && text.contains("│ seven\n"), "{text}");
+    assert!(text.contains("«a»\n  │ one\n  │ …\n") && !text.contains("seven"), "{text}");
 }
 
 #[test]
@@ -94,4 +94,29 @@ fn a_hidden_rules_turn_is_masked_in_another_rules_dialogue() {
     let students = serde_json::to_string(&for_student(&checked.fails_only(&["quits"]).0)).unwrap();
     assert!(checked.text().contains("4711") && checked.text().contains("9422"));
     assert!(!students.contains("4711") && !students.contains("9422"), "{students}");
+}
+
+#[test]
+fn two_long_failures_keep_every_typed_line_and_the_wrong_one() {
+    let test = |rule: &str| {
+        let turns: String =
+            (1..=14).map(|turn| format!("? «{rule}{turn}»\nGot {rule}{turn}\n")).collect();
+        format!("[[test]]\nrule = '{rule}'\ndialogue = '''\n{turns}{rule} is done\n'''\n")
+    };
+    let checked =
+        check(&format!("rule = {{ a = {{}}, b = {{}} }}\n{}{}", test("a"), test("b")), |io| {
+            for _ in 0..14 {
+                let line = io.ask("? ")?;
+                io.say(&format!("Got {line}"));
+            }
+            (0..30).for_each(|row| io.say(&format!("Row {row}")));
+            Ok(())
+        });
+    let text = anstream::adapter::strip_str(&terminal(&checked.0, false)).to_string();
+    for typed in
+        ["a", "b"].iter().flat_map(|rule| (1..=14).map(move |turn| format!("«{rule}{turn}»")))
+    {
+        assert!(text.contains(&typed), "{typed}: {text}");
+    }
+    assert!(text.lines().count() <= 40 && text.matches(" Row 0\n").count() == 2, "{text}");
 }

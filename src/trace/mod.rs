@@ -4,6 +4,7 @@
 mod frames;
 mod line_table;
 mod loops;
+mod printers;
 mod replay;
 
 pub use frames::OwnFiles;

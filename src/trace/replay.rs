@@ -3,15 +3,15 @@
 use super::frames::OwnFiles;
 use super::line_table::LineTable;
 use super::loops;
+use super::printers::printers;
 use crate::base::error::Result;
-use crate::console::{Launcher, Reply, Wait};
-use crate::evidence::{Exchange, Finding, Frame, Printers, Setup, Stop, Trace};
+use crate::console::{Launcher, Wait};
+use crate::evidence::{Finding, Frame, Setup, Stop, Trace};
 use crate::process::{Completeness, Doing, Ending, Limit, Limits, Marking, Site};
 use crate::reply::{Fault, Screen};
 
 /// A loop has shown itself by then.
 const SECONDS_OF_A_HANG: f64 = 1.0;
-const MOST_LINES_OF_A_REPLY: usize = 400;
 
 pub struct Tracer<'a> {
     pub own: &'a OwnFiles<'a>,
@@ -45,6 +45,8 @@ impl Tracer<'_> {
 
     pub fn trace(&self, finding: &Finding, launcher: &dyn Launcher) -> Result<Option<Trace>> {
         let (mut console, mut trace) = (launcher.console()?, Trace::default());
+        // Since the two last agreed. A replay flushes at once, so it may be ahead for some turns.
+        let (mut sites, mut replies, mut ours) = (Vec::new(), Vec::new(), String::new());
         console.clean()?;
         for (index, exchange) in finding.dialogue.iter().enumerate() {
             match exchange.setup.as_deref() {
@@ -62,61 +64,33 @@ impl Tracer<'_> {
             let cpu_seconds = is_a_hang.then_some(SECONDS_OF_A_HANG);
             let reply =
                 console.send(&exchange.typed, &Wait { rule: "", cpu_seconds, assess: &assess })?;
-            let is_alike = match next {
-                None => ends_alike(finding, exchange, &reply),
-                Some(next) => {
-                    let restarts = matches!(next.setup.as_deref(), Some(Setup::Start(_)));
-                    reply.screen.text == exchange.printed && (reply.ending.is_none() || restarts)
-                }
+            let latest = console.sites();
+            trace.stop = next.map_or_else(|| self.stop(&latest, reply.ending), |_| None);
+            sites.extend(latest.into_iter().filter(|site| !site.printed.is_empty()));
+            replies.push(exchange.printed.as_str());
+            ours += &reply.screen.text;
+            let (theirs, setup) = (replies.concat(), next.map(|next| next.setup.as_deref()));
+            let is_alike = match setup {
+                None => ends_alike(finding, &ours, &theirs, reply.ending),
+                Some(Some(Setup::Start(_))) => ours.starts_with(&theirs),
+                Some(_) => ours.starts_with(&theirs) && reply.ending.is_none(),
             };
             if !is_alike {
                 return Ok(None);
             }
-            let sites = console.sites();
-            trace.printers.push(self.printers(&sites, &exchange.printed));
-            trace.stop = next.map_or_else(|| self.stop(&sites, reply.ending), |_| None);
+            if ours == theirs || matches!(setup, None | Some(Some(Setup::Start(_)))) {
+                let prints = sites
+                    .iter()
+                    .filter_map(|it| Some((self.frames(it).into_iter().next()?, &it.printed[..])));
+                trace.printers.extend(printers(prints, &replies));
+                (sites, replies, ours) = Default::default();
+            }
         }
         Ok(Some(trace))
     }
 
     fn frames(&self, site: &Site) -> Vec<Frame> {
         self.own.frames(&site.calls, self.table.as_ref())
-    }
-
-    /// A line editor's echo is in the sites and not in `printed`, so lines are paired by their text.
-    fn printers(&self, sites: &[Site], printed: &str) -> Vec<Printers> {
-        let mut lines: Vec<(Vec<u8>, Printers)> = vec![Default::default()];
-        for site in sites.iter().filter(|site| !site.printed.is_empty()) {
-            let frame = self.frames(site).into_iter().next();
-            for part in site.printed.split_inclusive(|byte| *byte == b'\n') {
-                let Some((bytes, printers)) = lines.last_mut() else { break };
-                if let Some(frame) = &frame
-                    && printers.last().is_none_or(|(_, last)| last != frame)
-                {
-                    printers.push((Screen::of(bytes).text.chars().count(), frame.clone()));
-                }
-                bytes.extend(part);
-                lines.extend(part.ends_with(b"\n").then(Default::default));
-            }
-            if lines.len() > MOST_LINES_OF_A_REPLY {
-                break;
-            }
-        }
-        let lines: Vec<_> = lines.into_iter().map(|(it, by)| (Screen::of(&it).text, by)).collect();
-        let mut rest = &lines[..];
-        let printers_of = |line: &str| {
-            let is_it = |(text, _): &(String, _)| text.lines().any(|it| it == line);
-            let at = rest.iter().position(is_it).filter(|_| !line.is_empty())?;
-            let found = rest[at].1.clone();
-            rest = &rest[at + 1..];
-            Some(found)
-        };
-        printed
-            .lines()
-            .take(MOST_LINES_OF_A_REPLY)
-            .map(printers_of)
-            .map(Option::unwrap_or_default)
-            .collect()
     }
 
     fn stop(&self, sites: &[Site], ending: Option<Ending>) -> Option<Stop> {
@@ -138,12 +112,13 @@ impl Tracer<'_> {
     }
 }
 
-/// A program that is stopped loses what it had not yet flushed, which a replay flushes at once.
-fn ends_alike(finding: &Finding, last: &Exchange, reply: &Reply) -> bool {
-    let (ours, theirs) = (&reply.screen.text, &last.printed);
-    let Some(Fault::Stopped { ending, crash }) = finding.fault() else { return ours == theirs };
+/// Only a program that ends in good order has surely flushed all that it printed.
+fn ends_alike(finding: &Finding, ours: &str, theirs: &str, again: Option<Ending>) -> bool {
+    let Some(Fault::Stopped { ending, crash }) = finding.fault() else {
+        return ours == theirs || (again.is_none() && ours.starts_with(theirs));
+    };
     let one_goes_on = ours.starts_with(theirs) || theirs.starts_with(ours);
-    match (ending, reply.ending) {
+    match (ending, again) {
         (Ending::Exceeded(_), Some(Ending::Exceeded(_))) => ours
             .lines()
             .zip(theirs.lines())
