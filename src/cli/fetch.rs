@@ -21,15 +21,22 @@ pub fn run(option: &AssignmentOption, lang: Lang) -> Result<Exit> {
     let languages = assignment.toolchains.keys();
     let usable: Vec<_> =
         languages.flat_map(|language| libraries_for(&assignment, &tools, language)).collect();
+    let lacking: Vec<bool> = usable.iter().map(|library| !library.is_fetched()).collect();
     for name in names {
-        let state = match usable.iter().find(|library| library.name == name) {
-            None => lang.pick(
-                "left out, as its language is not installed",
-                "해당 언어가 설치되어 있지 않아 건너뜀",
-            ),
-            Some(library) if library.is_fetched() => lang.pick("already here", "이미 있음"),
-            Some(library) => library.fetch().map(|()| lang.pick("fetched", "받았음"))?,
-        };
+        let state =
+            match usable.iter().zip(&lacking).find(|(library, _)| library.names.contains(name)) {
+                None => lang.pick(
+                    "left out, as its language is not installed",
+                    "해당 언어가 설치되어 있지 않아 건너뜀",
+                ),
+                Some((_, false)) => lang.pick("already here", "이미 있음"),
+                Some((library, true)) => {
+                    if !library.is_fetched() {
+                        library.fetch()?;
+                    }
+                    lang.pick("fetched", "받았음")
+                }
+            };
         output::print(&format!("{name}: {state}\n"))?;
     }
     Ok(Exit::Fine)

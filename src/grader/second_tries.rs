@@ -82,7 +82,12 @@ fn refusals(finding: &Finding) -> impl Iterator<Item = &str> {
 /// A /tmp of its own refuses nothing, so this machine could not give the program one.
 fn doubt_refusals_in_tmp(evidence: &mut Evidence) {
     for finding in &mut evidence.findings {
-        if refusals(finding).any(|line| line.contains("/tmp/")) {
+        // Its locks and its sockets are refused without a path.
+        let is_in_a_pool =
+            finding.last_words().is_some_and(|words| words.contains("/multiprocessing/"));
+        if refusals(finding).any(|line| {
+            line.contains("/tmp/") || (is_in_a_pool && line.trim_end().ends_with("denied"))
+        }) {
             finding.unclear.get_or_insert_default();
         }
     }

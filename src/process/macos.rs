@@ -14,6 +14,11 @@ unsafe extern "C" {
     fn mach_timebase_info(ratio: *mut [u32; 2]) -> libc::c_int;
 }
 
+/// macOS maps any size.
+pub fn is_too_large_to_load(_: &Launch) -> bool {
+    false
+}
+
 pub fn adopt_orphans() {}
 
 /// Every program starts afresh here.

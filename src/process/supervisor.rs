@@ -155,6 +155,9 @@ fn watch(
 fn ending_of(status: os::WaitStatus, launch: &Launch) -> Ending {
     let ending = match status.terminating_signal() {
         Some(libc::SIGXFSZ) => return Ending::Exceeded(Limit::FileSize(launch.limits.file_mb)),
+        Some(libc::SIGSEGV) if system::is_too_large_to_load(launch) => {
+            return Ending::Exceeded(Limit::Memory(launch.limits.memory_mb));
+        }
         Some(signal) => Ending::Signalled(signal),
         None => Ending::Exited(status.exit_status().unwrap_or(1)),
     };

@@ -11,7 +11,7 @@ use super::runnable::{COPY, Prepared, Runnable, Setting, TEMPORARY, Unrunnable};
 use super::sources::Sources;
 use super::tool_folders::folders_for;
 use super::tools::Tools;
-use super::{aliases, build, hash_order, jvm, libraries};
+use super::{aliases, build, hash_order, jvm, libraries, windows_commands};
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, EXECUTABLE, Toolchain};
 use crate::base::disk::encoding::{Decoded, decode};
@@ -59,11 +59,11 @@ impl Builder<'_> {
             needs: Default::default(),
             builds: Vec::new(),
             may_fork: false,
-            folders: self.submission.folders.clone(),
+            folders: [&self.submission.folders[..], &self.submission.aside.folders].concat(),
             entry: None,
             command,
             driver: Vec::new(),
-            files: self.submission.files.clone(),
+            files: [&self.submission.files[..], &self.submission.aside.files].concat(),
             working_folder: String::new(),
             links: Vec::new(),
             setting,
@@ -104,7 +104,14 @@ impl Builder<'_> {
         let entry = &candidate.entry.name;
         runnable.entry = Some(entry.clone());
         convert_to_utf8(&mut runnable, candidate, toolchain)?;
-        runnable.links = aliases::aliases(&candidate.sources(), &runnable.files);
+        let working_folder = if toolchain.build.is_empty() { folder_of(entry) } else { "" };
+        runnable.working_folder = working_folder.to_owned();
+        runnable.links = aliases::aliases(
+            &candidate.sources(),
+            &runnable.files,
+            working_folder,
+            self.assignment,
+        );
         let supplied = libraries::libraries_for(self.assignment, self.tools, &candidate.language);
         libraries::lend(&supplied, &mut runnable);
         let jars = self.assignment.classpath.iter().cloned();
@@ -116,7 +123,6 @@ impl Builder<'_> {
         runnable.own_files.retain(|file| !super::is_provided(file, self.assignment));
         let kit = self.kit(&candidate.language, &names, &runnable.setting)?;
         if toolchain.build.is_empty() {
-            runnable.working_folder = folder_of(entry).to_owned();
             names.set("entry", as_argument(file_name(entry)));
             self.lend_node_modules(&mut runnable, entry);
         } else {
@@ -249,11 +255,13 @@ impl Builder<'_> {
         setting
     }
 
-    pub(super) fn setting(&self, programs: &[PathBuf], readable: Vec<PathBuf>) -> Setting {
+    pub(super) fn setting(&self, programs: &[PathBuf], mut readable: Vec<PathBuf>) -> Setting {
         let mut folders: Vec<PathBuf> =
             programs.iter().filter_map(|program| Some(program.parent()?.to_owned())).collect();
         // The system's folders come last, or they would hide a tool that the user put before them.
         folders.sort_by_key(|folder| folder.starts_with("/usr") || folder.starts_with("/bin"));
+        folders.splice(0..0, windows_commands::folder());
+        readable.extend(windows_commands::folder());
         match cfg!(windows) {
             true => {
                 folders.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()))

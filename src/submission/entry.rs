@@ -1,9 +1,10 @@
 //! Finds the files in which a program may start, and ranks them by a fixed rule.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::Read;
+use std::sync::Arc;
 
 use super::names::{extension, file_name, folder_of, stem, text_of};
 use crate::assignment::Assignment;
@@ -39,7 +40,7 @@ pub struct Candidate {
     /// The sources that it reaches by name, itself first.
     pub reached: Vec<File>,
     /// Every source that could be built with it.
-    pub everything: Vec<File>,
+    pub everything: Arc<[File]>,
     /// Lower is likelier: the homework's file name, then other programs, then tests and backups.
     pub tier: u8,
 }
@@ -52,7 +53,8 @@ impl Candidate {
 
     /// What it reaches, and then what it may reach in ways that a search by name misses.
     pub fn sources(&self) -> Vec<File> {
-        let is_new = |file: &&File| self.reached.iter().all(|known| known.name != file.name);
+        let known: HashSet<&String> = self.reached.iter().map(|file| &file.name).collect();
+        let is_new = |file: &&File| !known.contains(&file.name);
         self.reached.iter().chain(self.everything.iter().filter(is_new)).cloned().collect()
     }
 
@@ -108,7 +110,7 @@ pub fn candidates(files: &[File], assignment: &Assignment, chosen: Option<&str>)
             entry: file.clone(),
             language: EXECUTABLE.to_owned(),
             reached: vec![file.clone()],
-            everything: Vec::new(),
+            everything: Arc::default(),
             tier: tier(&file.name, assignment),
         }));
     }
@@ -124,12 +126,15 @@ fn in_language(
     chosen: Option<&str>,
 ) -> Vec<Candidate> {
     let sources = read_sources(files, toolchain, assignment);
+    let mut users: HashMap<&String, Vec<&String>> = HashMap::new();
+    for user in sources.iter().filter(|user| !is_aside(&user.file.name)) {
+        user.uses.iter().for_each(|name| users.entry(name).or_default().push(&user.file.name));
+    }
     let is_helper = |source: &Source| {
-        let is_user =
-            |user: &&Source| user.file.name != source.file.name && !is_aside(&user.file.name);
+        let mut its_users = source.declares.iter().filter_map(|name| users.get(name)).flatten();
         toolchain.main.is_none()
             && tier(&source.file.name, assignment) > 0
-            && sources.iter().filter(is_user).any(|user| !user.uses.is_disjoint(&source.declares))
+            && its_users.any(|user| **user != source.file.name)
     };
     let mut starts: Vec<usize> = (0..sources.len())
         .filter(|&index| match chosen {
@@ -140,17 +145,25 @@ fn in_language(
     if chosen.is_none() && !starts.iter().all(|&index| is_helper(&sources[index])) {
         starts.retain(|&index| !is_helper(&sources[index]));
     }
+    let serves_all =
+        |source: &Source| !(is_test(&source.file.name) || (toolchain.one_main && source.is_main));
+    let common: Arc<[File]> = sources
+        .iter()
+        .filter(|source| serves_all(source))
+        .map(|source| source.file.clone())
+        .collect();
     let candidate = |index: usize| {
         let entry = sources[index].file;
-        let belongs = |source: &&Source| {
-            source.file.name == entry.name
-                || !(is_test(&source.file.name) || (toolchain.one_main && source.is_main))
+        let with_the_entry = || {
+            let (before, after) =
+                common.split_at(common.partition_point(|file| file.name < entry.name));
+            [before, std::slice::from_ref(entry), after].concat().into()
         };
         Candidate {
             entry: entry.clone(),
             language: language.to_owned(),
             reached: reach(&sources, index, toolchain),
-            everything: sources.iter().filter(belongs).map(|source| source.file.clone()).collect(),
+            everything: if serves_all(&sources[index]) { common.clone() } else { with_the_entry() },
             tier: tier(&entry.name, assignment),
         }
     };
@@ -309,7 +322,7 @@ fn tier(name: &str, assignment: &Assignment) -> u8 {
 /// The order in which they are tried: by tier, then the most code, then the path.
 fn rank(candidates: &mut [Candidate]) {
     let code = |candidate: &Candidate| candidate.reached.iter().map(|file| file.bytes).sum::<u64>();
-    candidates.sort_by_key(|candidate| {
+    candidates.sort_by_cached_key(|candidate| {
         (candidate.tier, Reverse(code(candidate)), candidate.entry.name.clone())
     });
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{entry, misnamed, provided};
+use super::{build_output, entry, misnamed, provided};
 use crate::assignment::Assignment;
 use crate::base::disk::Fingerprint;
 use crate::base::disk::encoding::{composed, readable_name};
@@ -38,7 +38,6 @@ const CLUTTER: &[&str] = &[
 /// Packages that a program reads in place.
 pub const LENT: &str = "node_modules";
 const LIBRARIES: &[&str] = &[LENT, "venv", ".venv", "site-packages"];
-const BUILD_OUTPUT: &[&str] = &["target", "build", "out", "dist"];
 
 /// What systems and editors leave lying about.
 pub fn is_clutter(name: &str) -> bool {
@@ -57,6 +56,8 @@ pub struct Submission {
     pub files: Vec<File>,
     /// Empty ones too, as a program may count on them.
     pub folders: Vec<String>,
+    /// What lies in folders such as `out/`. A program gets it, but it is no part of the work.
+    pub aside: Listing,
     pub links_left_out: Vec<String>,
     /// The file that was named instead of a folder.
     pub named_file: Option<String>,
@@ -77,9 +78,11 @@ impl Submission {
         let mut submission = Self::as_handed_in(path, assignment, private, wanted, alone)?;
         let has_a_source = |one: &Self| misnamed::has_a_source(&one.files, assignment);
         if submission.named_file.is_none() && !has_a_source(&submission) {
-            let wanted =
-                [wanted, &BUILD_OUTPUT.iter().map(|name| name.to_string()).collect::<Vec<_>>()]
-                    .concat();
+            let wanted = [
+                wanted,
+                &build_output::NAMES.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
+            ]
+            .concat();
             let whole = Self::as_handed_in(path, assignment, private, &wanted, alone).ok();
             let is_all = |whole: &Self| {
                 has_a_source(whole)
@@ -91,6 +94,10 @@ impl Submission {
         submission.named_file =
             submission.named_file.as_deref().map(|name| submission.now_called(name).to_owned());
         provided::add(&mut submission.files, assignment);
+        submission
+            .aside
+            .files
+            .retain(|file| submission.files.iter().all(|provided| provided.name != file.name));
         Ok(submission)
     }
 
@@ -114,21 +121,27 @@ impl Submission {
             ))
         };
         if root.is_dir() {
-            let skip = |name: &str, path: &Path| {
+            let is_wanted = |name: &str| wanted.iter().any(|folder| folder == name);
+            let is_ignored = |name: &str, path: &Path| {
+                let ignored =
+                    is_clutter(name) || is_library(name) || path.join("pyvenv.cfg").exists();
+                (ignored && !is_wanted(name)) || private.iter().any(|other| other == path)
+            };
+            let is_build_output = |name: &str, path: &Path| {
                 let inside_sources = || {
                     path.strip_prefix(&root).is_ok_and(|path| path.iter().any(|part| part == "src"))
                 };
-                let ignored = is_clutter(name)
-                    || is_library(name)
-                    || (path.is_dir()
-                        && ((BUILD_OUTPUT.contains(&name) && !inside_sources())
-                            || path.join("pyvenv.cfg").exists()));
-                (ignored && !wanted.iter().any(|folder| folder == name))
-                    || private.iter().any(|other| other == path)
+                build_output::NAMES.contains(&name)
+                    && path.is_dir()
+                    && !inside_sources()
+                    && !is_wanted(name)
             };
+            let skip =
+                |name: &str, path: &Path| is_ignored(name, path) || is_build_output(name, path);
             let Listing { files, folders, links_left_out, .. } =
                 listing::list(&root, BOUNDS, &skip).map_err(refused)?;
-            return Ok(Self { root, files, folders, links_left_out, ..Self::default() });
+            let aside = build_output::data(&root, &folders, &is_ignored);
+            return Ok(Self { root, files, folders, aside, links_left_out, ..Self::default() });
         }
         if !root.is_file() {
             return Err("it is neither a file nor a folder").reading_given(path);
@@ -187,7 +200,11 @@ impl Submission {
     /// Changes with all that a check reads, which is more than the student's own work.
     pub fn state(&self) -> Result<String> {
         let mut hash = Fingerprint::default();
-        hash.add(self.hash()?).add(format!("{:?}", (&self.renamed, &self.links_left_out)));
+        hash.add(self.hash()?)
+            .add(format!("{:?}", (&self.renamed, &self.links_left_out, &self.aside.folders)));
+        for file in &self.aside.files {
+            hash.add(&file.name).add_contents(&file.path).reading_given(&file.path)?;
+        }
         let mut folders = Vec::from_iter(self.folders.iter().map(String::as_str).chain([""]));
         folders.sort_unstable();
         let lent = folders.into_iter().map(|folder| self.root.join(folder).join(LENT));

@@ -47,7 +47,7 @@ impl Builder<'_> {
         fs::write(&entry.path, source).writing(&entry.path)?;
         let (root, files) = (scratch.path().to_owned(), vec![entry.clone()]);
         let submission = &Submission { root, files: files.clone(), ..Submission::default() };
-        let (reached, everything) = (files.clone(), files);
+        let (reached, everything) = (files.clone(), files.into());
         let candidate =
             Candidate { entry, language: language.to_owned(), reached, everything, tier: 0 };
         let output = match (Builder { submission, ..*self }).prepare(&candidate)? {

@@ -24,8 +24,9 @@ enum Kind {
 
 pub struct Library<'a> {
     kind: Kind,
-    /// As the assignment writes it.
-    pub name: &'a str,
+    /// As the assignment writes them. Python's are one library, or each would bring its own
+    /// version of another.
+    pub names: &'a [String],
     folder: PathBuf,
     /// What runs the programs that use it.
     runtime: PathBuf,
@@ -50,10 +51,11 @@ pub fn libraries_for<'a>(
         };
         // A wheel may be built for one release of Python.
         let release = format!("{:?}", (kind == Kind::Pip).then(|| found.version.release()));
-        libraries.extend(listed.iter().map(|name| {
-            let key = Fingerprint::default().add(name).add(&release).hex();
+        let together = if kind == Kind::Pip { listed.len().max(1) } else { 1 };
+        libraries.extend(listed.chunks(together).map(|names| {
+            let key = Fingerprint::default().add(names.join("\n")).add(&release).hex();
             let folder = cache.join("libraries").join(key);
-            Library { kind, name, folder, runtime: found.program.clone() }
+            Library { kind, names, folder, runtime: found.program.clone() }
         }));
     }
     libraries
@@ -74,9 +76,9 @@ impl Library<'_> {
         let temporary = tempfile::tempdir_in(&shelf).writing(&shelf)?;
         let draft = temporary.path().join("library");
         fs::create_dir(&draft).writing(&draft)?;
-        let on_the_path = |name: &str| {
-            which::which(name).doing(&format!("find {name}, which fetches {}", self.name))
-        };
+        let names = self.names.join(", ");
+        let on_the_path =
+            |name: &str| which::which(name).doing(&format!("find {name}, which fetches {names}"));
         let (program, options) = match self.kind {
             Kind::Npm => {
                 (on_the_path("npm")?, "install --ignore-scripts --no-audit --no-fund --prefix .")
@@ -88,9 +90,9 @@ impl Library<'_> {
             ),
         };
         let mut command = Command::new(&program);
-        command.args(options.split(' ')).arg(self.name).current_dir(&draft).stdin(Stdio::null());
+        command.args(options.split(' ')).args(self.names).current_dir(&draft).stdin(Stdio::null());
         let output = command.output().doing(&format!("start {}", program.display()))?;
-        let fetching = format!("fetch {}", self.name);
+        let fetching = format!("fetch {names}");
         if !output.status.success() {
             return Err(Error::machine(format!(
                 "could not {fetching}:\n{}",
@@ -105,7 +107,7 @@ impl Library<'_> {
     }
 
     fn npm_name_and_major(&self) -> Option<(&str, &str)> {
-        let (name, version) = self.name.rsplit_once('@').filter(|_| self.kind == Kind::Npm)?;
+        let (name, version) = self.names[0].rsplit_once('@').filter(|_| self.kind == Kind::Npm)?;
         Some((name, major(version)?))
     }
 }

@@ -3,6 +3,7 @@
 
 mod aliases;
 mod build;
+mod build_output;
 mod builder;
 mod cache;
 mod choice;
@@ -26,6 +27,7 @@ mod tool_folders;
 mod tools;
 mod visual_studio;
 mod warm_compiler;
+mod windows_commands;
 mod workspace;
 
 pub use builder::Builder;

@@ -13,6 +13,8 @@ use crate::base::error::{Context, Result};
 /// Copies are dated long ago, so that any write shows however coarse the file system's clock is.
 const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);
 
+pub const COPY_NAME: &str = "work";
+
 type Snapshot = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
 pub struct Workspace {
@@ -30,7 +32,7 @@ impl Workspace {
     }
 
     pub fn copy(&self) -> PathBuf {
-        self.root().join("work")
+        self.root().join(COPY_NAME)
     }
 
     /// The program's home and temporary folder.

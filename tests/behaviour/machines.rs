@@ -228,3 +228,39 @@ fn a_full_temporary_folder_gives_no_grade_and_a_re_run_gives_one() {
     homeplate(&desk, &grade["homeplate".len()..]).assert().success();
     assert_eq!(crate::class::table(&desk, &["score"]), serde_json::json!([[2]]));
 }
+
+#[test]
+fn a_pinned_library_wins_over_the_version_that_another_would_bring() {
+    needs!("python3");
+    let task = format!("{GREETING}\nlibraries.pip = ['words==1.0', 'tools==1.0']");
+    let desk = Desk::with(&[
+        ("task.toml", &task),
+        ("lab/a.py", "import tools, words\nprint(words.HELLO, input())"),
+    ]);
+    for (name, version, code, needs) in [
+        ("words", "1.0", "HELLO = 'Hello,'", ""),
+        ("words", "2.0", "HELLO = 'Bye,'", ""),
+        ("tools", "1.0", "", "Requires-Dist: words\n"),
+    ] {
+        let info = |file: &str| format!("{name}-{version}.dist-info/{file}");
+        let metadata = format!("Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}");
+        let wheel = zip(&[
+            (&format!("{name}.py"), code.as_bytes()),
+            (&info("METADATA"), metadata.as_bytes()),
+            (&info("WHEEL"), b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\n"),
+            (&info("RECORD"), b""),
+        ]);
+        desk.write(&format!("wheels/{name}-{version}-py3-none-any.whl"), wheel);
+    }
+    let mut fetch = desk.homeplate("fetch -a task.toml");
+    fetch.env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", desk.path("wheels"));
+    fetch
+        .env("HOMEPLATE_CACHE", desk.path("cache"))
+        .assert()
+        .success()
+        .stdout("words==1.0: fetched\ntools==1.0: fetched\n");
+    Checked::of(
+        desk.homeplate("check lab -a task.toml -f json").env("HOMEPLATE_CACHE", desk.path("cache")),
+    )
+    .passes();
+}

@@ -89,3 +89,76 @@ fn the_precourse_starts_an_exported_app_once() {
         Desk::with(&files).check("-a baseball-precourse --rule replay-no").passes();
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_commands_of_a_windows_console_work_from_any_language() {
+    needs!("python3", "node", "javac");
+    let python = format!(
+        "import os\nfor command in ['cls', 'CLS', 'color 0a', 'timeout /t 3', 'timeout 9 true']: assert not os.system(command)\n{GREETER}os.system('pause > nul')"
+    );
+    let node = "require('readline').createInterface(process.stdin).on('line', (name) => { console.log('Hello, ' + name); require('child_process').execSync('Pause', { stdio: 'inherit' }); process.exit(); })";
+    let java = "class A { public static void main(String[] words) throws Exception { new ProcessBuilder(\"cmd\", \"/c\", \"cls\").inheritIO().start().waitFor(); System.out.println(\"Hello, \" + new java.util.Scanner(System.in).nextLine()); } }";
+    for file in [("a.py", &*python), ("a.js", node), ("A.java", java)] {
+        greets(&[file]).passes();
+    }
+}
+
+#[test]
+fn files_are_reached_by_the_names_that_windows_takes_and_in_a_folder_named_out() {
+    needs!("python3", "gcc");
+    let task = "rule.copies = {}\n[[test]]\nrule = 'copies'\noutput = 'Done'\nfiles.'data/in.txt' = '7'\nwrites.'out/sum.txt' = '12'";
+    let python = r#"import os
+with open("out\\Sum.txt", "w") as file:
+    file.write(str(int(open(os.getcwd() + "\\data\\in.txt").read()) + int(open("OUT/base.txt").read())))
+print("Done")"#;
+    let c = r#"#include <stdio.h>
+int main() { int a, b; fscanf(fopen("Data\\IN.txt", "r"), "%d", &a); fscanf(fopen(".\\out\\base.txt", "r"), "%d", &b);
+fprintf(fopen("out\\sum.txt", "w"), "%d", a + b); puts("Done"); }"#;
+    for program in [("lab/a.py", python), ("lab/a.c", c)] {
+        Desk::with(&[("task.toml", task), program, ("lab/out/base.txt", "5")])
+            .check("lab -a task.toml")
+            .passes();
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_that_is_never_touched_is_free_and_an_impossible_array_is_told_of_its_size() {
+    needs!("python3", "gcc");
+    let threads = "import threading\nall = threading.Barrier(301)\nfor _ in range(300): threading.Thread(target=all.wait).start()\nall.wait()\n";
+    greets(&[("a.py", &format!("{threads}{GREETER}"))]).passes();
+    let with_rows = |rows: u32| {
+        greets(&[(
+            "a.c",
+            &format!(
+                "#include <stdio.h>\nchar names[{rows}][1 << 20];\nint main() {{ scanf(\"%s\", names[0]); printf(\"Hello, %s\\n\", names[0]); }}"
+            ),
+        )])
+    };
+    with_rows(1500).passes();
+    with_rows(9_000_000).fails_only(&["greets"]).says("greets", "MB of memory");
+}
+
+#[test]
+fn a_pool_of_processes_passes_or_is_unclear_where_the_sandbox_refuses_it() {
+    needs!("python3");
+    let pool = |method: &str| {
+        greets(&[(
+            "a.py",
+            &format!(
+                "import multiprocessing\nif __name__ == '__main__':\n    with multiprocessing.get_context('{method}').Pool(2) as pool:\n        print('Hello,', pool.map(str, [input()])[0])"
+            ),
+        )])
+    };
+    let has_a_tmp = !cfg!(target_os = "linux")
+        || Desk::new()
+            .command("unshare")
+            .args(["-Um", "true"])
+            .status()
+            .is_ok_and(|status| status.success());
+    assert_eq!(pool("spawn").rule("greets")["status"], if has_a_tmp { "pass" } else { "unclear" });
+    if cfg!(target_os = "linux") {
+        assert_eq!(pool("forkserver").rule("greets")["status"], "unclear");
+    }
+}

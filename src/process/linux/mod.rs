@@ -1,6 +1,7 @@
 //! Linux: /proc shows what a program does, and Landlock and seccomp confine it.
 
 mod forker;
+mod image;
 mod own_tmp;
 mod sandbox;
 mod syscall_filter;
@@ -8,7 +9,7 @@ mod tree;
 mod watcher;
 
 pub use forker::Forker;
-pub use sandbox::confinement;
+pub use sandbox::{confinement, is_too_large_to_load};
 pub use tree::{Tree, every_descendant};
 pub use watcher::Watcher;
 

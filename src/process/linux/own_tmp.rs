@@ -1,4 +1,5 @@
 //! An empty /tmp for a program that names that folder itself, instead of asking for `TMPDIR`.
+//! It serves as /dev/shm too, where processes keep the locks that they share.
 #![allow(unsafe_code)]
 
 use std::fs;
@@ -61,6 +62,7 @@ impl OwnTmp {
         fs::write("/proc/self/setgroups", "deny")?;
         fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
         fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
+        let _ = mount_bind(&self.folder, "/dev/shm");
         for (path, point) in &self.kept {
             match *path == self.scratch {
                 true => mount_bind(path, point)?,

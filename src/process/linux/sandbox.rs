@@ -13,7 +13,8 @@ use rustix::process::{Resource, Signal};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::own_tmp::OwnTmp;
-use super::{syscall_filter, tree};
+use super::{image, syscall_filter, tree};
+
 use crate::process::{Access, Launch, rlimit};
 
 /// The newest Landlock that this code was written against; older kernels enforce what they can.
@@ -22,6 +23,8 @@ const LANDLOCK: ABI = ABI::V6;
 const SPARE_THREADS: u64 = 4096;
 /// Java and Node start within this.
 const LEAST_DATA: u64 = 1 << 30;
+/// Of the 32 threads that each process may have.
+const STACKS: u64 = 32 * (8 << 20);
 
 pub fn landlock_version() -> i64 {
     const ASK_FOR_VERSION: libc::c_uint = 1;
@@ -79,6 +82,14 @@ pub fn limits(launch: &Launch) -> Vec<(Resource, u64)> {
     threads.into_iter().chain([(Resource::Data, most_data(launch))]).collect()
 }
 
+/// Such a program dies of a bad access before it starts.
+pub fn is_too_large_to_load(launch: &Launch) -> bool {
+    let machine = rustix::system::sysinfo();
+    let most =
+        most_data(launch).min((machine.totalram + machine.totalswap) * u64::from(machine.mem_unit));
+    launch.command.first().and_then(|program| image::largest_segment(program)) > Some(most)
+}
+
 /// For a process that applies them to itself.
 pub fn file_rules_to_send(launch: &Launch, terminal: &Path) -> io::Result<OwnedFd> {
     let access = launch.access.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
@@ -87,11 +98,12 @@ pub fn file_rules_to_send(launch: &Launch, terminal: &Path) -> io::Result<OwnedF
 }
 
 /// The kernel's limit behind the supervisor's look. It counts memory that is asked for and never
-/// touched, of which a runtime takes more on a larger machine.
+/// touched: the stack of each thread, and a runtime's heap, which is larger on a larger machine.
 fn most_data(launch: &Launch) -> u64 {
     let machine = rustix::system::sysinfo();
     let share = machine.totalram * u64::from(machine.mem_unit) / 32;
-    LEAST_DATA.max(2 * launch.limits.memory_bytes()).max(share)
+    let stacks = launch.limits.processes * STACKS;
+    LEAST_DATA.max(2 * launch.limits.memory_bytes()).max(share) + stacks
 }
 
 fn file_rules(
