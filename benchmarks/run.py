@@ -2,10 +2,11 @@
 """Measures homeplate against its peers, alternating them within one run. Linux only.
 
 Usage: benchmarks/run.py [NAME]...
-Names: peers pasted turns hang menu memory fallback kotlin page class large. With none, all are run.
-It installs check50 and pexpect under target/.
+Names: peers pasted turns hang menu memory fallback kotlin page mark class large.
+With none, all are run. It installs check50 and pexpect under target/.
 """
 
+import http.client
 import itertools
 import json
 import os
@@ -19,6 +20,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parent.parent
 HOMEPLATE = str(ROOT / "target/release/homeplate")
@@ -224,13 +226,28 @@ def large() -> None:
     print(f"3,000: {many:.0f} s, {much:.0f} MB; {many / few:.1f} and {much / little:.1f} times")
 
 
-def page_milliseconds(results: dict[str, Any], students: int) -> list[float]:
-    """To open the page of a class in which these results recur, and to filter it."""
+def three_results() -> dict[str, Any]:
+    Path("class").mkdir()
+    programs = [RIGHT, "print(1", RIGHT.replace("set(secret))", "set(secret) - {'7'})")]
+    for number, program in enumerate(programs):
+        Path(f"class/{number}.py").write_text(program, encoding="utf-8")
+    timed([HOMEPLATE, "grade", "class", "--shard", "1/1", "--out", "shard"], "1 pass")()
+    return dict(json.loads(Path("shard/results.json").read_bytes()))
+
+
+def larger_class(results: dict[str, Any], students: int) -> Path:
+    """The folder of a class in which these results recur."""
     copies = zip(range(students), itertools.cycle(results["submissions"]))
     larger = results | {"submissions": [one | {"id": str(number)} for number, one in copies]}
     Path("shard/results.json").write_text(json.dumps(larger))
-    timed([HOMEPLATE, "merge", "shard", "--out", f"out-{students}"])()
-    index = Path(f"out-{students}/index.html")
+    Path("book.csv").write_text("id,baseball\n" + "".join(f"{n},\n" for n in range(students)))
+    timed([HOMEPLATE, "merge", "shard", "--out", f"out-{students}", "--gradebook", "book.csv"])()
+    return Path(f"out-{students}")
+
+
+def page_milliseconds(folder: Path) -> list[float]:
+    """To open the class page, and to filter it."""
+    index = folder / "index.html"
     index.write_bytes(index.read_bytes() + (ROOT / "benchmarks/page_timer.html").read_bytes())
     command = ["chromium", *CHROMIUM.split(), "--user-data-dir=profile", str(index.resolve())]
     command += ["--no-sandbox"] * (os.geteuid() == 0)
@@ -246,19 +263,53 @@ def page_milliseconds(results: dict[str, Any], students: int) -> list[float]:
 
 
 def page() -> None:
-    Path("class").mkdir()
-    programs = [RIGHT, "print(1", RIGHT.replace("set(secret))", "set(secret) - {'7'})")]
-    for number, program in enumerate(programs):
-        Path(f"class/{number}.py").write_text(program, encoding="utf-8")
-    timed([HOMEPLATE, "grade", "class", "--shard", "1/1", "--out", "shard"], "1 pass")()
-    results = json.loads(Path("shard/results.json").read_bytes())
+    results = three_results()
     for students in (300, 3000):
-        opened, filtered = page_milliseconds(results, students)
+        opened, filtered = page_milliseconds(larger_class(results, students))
         print(f"the page of {students}: {opened:.0f} ms to open, {filtered:.0f} ms to filter")
 
 
+def time_marks(folder: Path, address: str) -> None:
+    """The marks come five a second, while the server writes the earlier ones out."""
+    url = urlsplit(address)
+    connection = http.client.HTTPConnection(url.netloc)
+
+    def store(student: int, comment: str) -> float:
+        marks = [{"id": str(student), "rule": "scoring", "points": "1", "comment": comment}]
+        body, began = json.dumps({"seen": 0, "marks": marks}), time.perf_counter()
+        connection.request("POST", f"/mark?{url.query}", body, {"Content-Type": "application/json"})
+        if b'"has_changed":true' not in connection.getresponse().read():
+            sys.exit("a mark was not stored")
+        return time.perf_counter() - began
+
+    taken = []
+    for student in range(100):
+        taken.append(1000 * store(student, ""))
+        time.sleep(0.2)
+    began = time.perf_counter()
+    store(100, "the last")
+    while "the last" not in (folder / "grades.csv").read_text(encoding="utf-8"):
+        time.sleep(0.01)
+    print(
+        f"a mark in {folder}: {statistics.median(taken):.1f} ms, {max(taken):.0f} ms at most;"
+        f" in grades.csv after {time.perf_counter() - began:.2f} s"
+    )
+
+
+def mark() -> None:
+    results = three_results()
+    for students in (300, 3000):
+        folder = larger_class(results, students)
+        command = [HOMEPLATE, "review", str(folder), "--no-open"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                time_marks(folder, next(server.stdout or sys.exit("no address")).strip())
+            finally:
+                server.terminate()
+
+
 def main() -> None:
-    usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page]
+    usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page, mark]
     known: dict[str, Callable[[], object]] = {one.__name__: one for one in usual}
     known |= {"class": whole_class, "large": large}
     names = sys.argv[1:] or list(known)

@@ -15,6 +15,7 @@ mod pin;
 mod process;
 mod reply;
 mod report;
+mod review;
 mod run;
 mod submission;
 mod trace;

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use crate::base::error::{Error, Result};
 use crate::fairness::Status;
-use crate::report::{Graded, Lateness, Mark, Points, RESULT_FORMAT, Shard};
+use crate::report::{Lateness, Mark, Points, RESULT_FORMAT, Shard};
 
 pub const RESULTS_FILE: &str = "results.json";
 
@@ -21,9 +21,12 @@ pub struct Earlier {
     pub shard: Option<Shard>,
     #[serde(deserialize_with = "by_id")]
     pub submissions: IndexMap<String, Before>,
+    /// Why the results could not be read.
+    #[serde(skip)]
+    pub damage: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Before {
     pub id: String,
     pub name: Option<String>,
@@ -36,6 +39,8 @@ pub struct Before {
     #[serde(default)]
     pub marks: Vec<Mark>,
     pub lateness: Option<Lateness>,
+    #[serde(rename = "override")]
+    pub override_file: Option<String>,
     #[serde(default)]
     pub sources: IndexMap<String, IgnoredAny>,
 }
@@ -55,34 +60,39 @@ fn by_id<'de, D: serde::Deserializer<'de>>(
 }
 
 impl Earlier {
-    /// Empty if the folder holds no results. Ones that cannot be read may hold marks, and are kept.
-    pub fn read(out: &Path) -> Result<Self> {
+    /// Empty if the folder holds no results. Where an earlier release wrote them, they are all that
+    /// holds the marks, so damage to them is an error.
+    pub fn read(out: &Path, has_a_ledger: bool) -> Result<Self> {
         let path = out.join(RESULTS_FILE);
         let Ok(file) = File::open(&path) else { return Ok(Self::default()) };
         let problem = match serde_json::from_reader::<_, Self>(BufReader::new(file)) {
             Ok(earlier) if earlier.format <= RESULT_FORMAT => return Ok(earlier),
             Ok(_) => "a later homeplate wrote it".to_owned(),
+            Err(error) if has_a_ledger => {
+                return Ok(Self { damage: Some(error.to_string()), ..Self::default() });
+            }
             Err(error) => error.to_string(),
         };
         Err(Error::usage(format!(
-            "{} cannot be read ({problem}); move it away, or give another --out",
+            "{} cannot be read ({problem}), and may hold marks; move it away, or give another --out",
             path.display()
         )))
     }
 
-    /// As results would be read back, for the marks that shards bring along.
-    pub fn marks_in(all: &[Graded]) -> Self {
-        let before = |graded: &Graded| Before {
-            id: graded.id.clone(),
-            marks: graded.marks.clone(),
-            submission_hash: graded.report.submission_hash.clone(),
-            ..Before::default()
+    /// Each with what its rule was worth, which earlier releases did not note.
+    pub fn marks(&self) -> Vec<(&String, Mark)> {
+        let of = |before: &Before, mark: &Mark| {
+            let rule = before.rules.iter().find(|rule| Some(&rule.id) == mark.rule.as_ref());
+            Mark { out_of: mark.out_of.or(rule.map(|rule| rule.max_points)), ..mark.clone() }
         };
-        let marked = all.iter().filter(|graded| !graded.marks.is_empty());
-        Self {
-            submissions: marked.map(|graded| (graded.id.clone(), before(graded))).collect(),
-            ..Self::default()
-        }
+        let all = self.submissions.values();
+        all.flat_map(|before| before.marks.iter().map(move |mark| (&before.id, of(before, mark))))
+            .collect()
+    }
+
+    pub fn forget_times(&mut self) {
+        let late = self.submissions.values_mut().filter_map(|before| before.lateness.as_mut());
+        late.for_each(|lateness| lateness.handed_in = None);
     }
 
     pub fn of(&self, id: &str) -> Option<&Before> {

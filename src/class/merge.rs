@@ -1,13 +1,63 @@
 //! Joins the results of shards into those of the whole class.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::earlier::RESULTS_FILE;
+use super::marks::Ledger;
+use super::marks::intake::{self, Offer};
+use super::memory::{Memory, Origin, way_from};
 use crate::base::error::{Context, Error, Result};
 use crate::report::{ClassResults, RESULT_FORMAT, Shard};
 
-pub fn merge(folders: &[PathBuf]) -> Result<ClassResults> {
+/// What a shard brings along beside its results.
+pub struct Part {
+    pub(super) folder: PathBuf,
+    pub(super) memory: Memory,
+    /// Of its own students. An empty slot is a mark that was taken back.
+    pub(super) marks: Offer,
+    /// Of students that it did not grade.
+    pub(super) other_marks: Offer,
+}
+
+impl Part {
+    fn beside(path: &Path, results: &ClassResults) -> Result<Self> {
+        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let mut ledger = Ledger::read(folder, &results.assignment)?;
+        intake::adopt(&mut ledger, intake::offer_in(results));
+        let own: HashSet<&String> = results.submissions.iter().map(|graded| &graded.id).collect();
+        let all = ledger
+            .latest()
+            .map(|now| ((now.edit.id.clone(), now.edit.slot.clone()), now.edit.marks.clone()));
+        let (marks, other_marks) = all.partition(|((id, _), _)| own.contains(id));
+        let memory = Memory::read(folder)?.filter(|memory| memory.assignment == results.assignment);
+        Ok(Self {
+            folder: folder.to_owned(),
+            memory: memory.unwrap_or_default(),
+            marks,
+            other_marks,
+        })
+    }
+
+    pub(super) fn origin_from(&self, out: &Path) -> Option<Origin> {
+        let origin = self.memory.origin.clone()?;
+        let moved = |way: &String| way_from(out, &self.folder.join(way));
+        Some(Origin {
+            download: moved(&origin.download),
+            assignment: if origin.is_built_in {
+                origin.assignment
+            } else {
+                moved(&origin.assignment)
+            },
+            overrides: origin.overrides.as_ref().map(moved),
+            ..origin
+        })
+    }
+}
+
+pub fn merge(folders: &[PathBuf]) -> Result<(ClassResults, Vec<Part>)> {
     let mut parts: Vec<(&PathBuf, ClassResults)> =
         folders.iter().map(|folder| Ok((folder, read(folder)?))).collect::<Result<_>>()?;
     let shard_of = |part: &ClassResults| part.shard.unwrap_or(Shard { index: 1, count: 1 });
@@ -39,15 +89,17 @@ pub fn merge(folders: &[PathBuf]) -> Result<ClassResults> {
             }
         }
     }
+    let brought =
+        parts.iter().map(|(path, part)| Part::beside(path, part)).collect::<Result<_>>()?;
     let mut parts = parts.into_iter().map(|(_, part)| part);
     let mut whole = parts.next().ok_or_else(|| Error::usage("there is nothing to merge"))?;
     whole.submissions.extend(parts.flat_map(|part| part.submissions));
     whole.submissions.sort_by(|a, b| a.id.cmp(&b.id));
     whole.shard = None;
-    Ok(whole)
+    Ok((whole, brought))
 }
 
-fn read(folder: &Path) -> Result<ClassResults> {
+pub fn read(folder: &Path) -> Result<ClassResults> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         format: u32,

@@ -1,50 +1,60 @@
-//! Writes a results folder. Each file appears whole or not at all.
+//! Writes a results folder's outputs. Each file appears whole or not at all.
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::earlier::RESULTS_FILE;
-use super::settle::Settled;
-use super::{Earlier, Sheets, changes, copies, grades_csv, hand_back, store};
+use super::earlier::{Earlier, RESULTS_FILE};
+use super::marks::LEDGER_FILE;
+use super::{changes, copies, grades_csv, hand_back, store};
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::{Context, Result};
-use crate::report::{self, ClassResults, standing};
+use crate::report::{self, ClassResults, Graded, standing};
 
 const FEEDBACK: &str = "feedback";
-const GRADEBOOK: &str = "gradebook.csv";
+const GRADES: &str = "grades.csv";
+const PAGE: &str = "index.html";
+pub const GRADEBOOK: &str = "gradebook.csv";
 const CHANGES: &str = "changes.csv";
 const HAND_BACK: &str = "feedback.zip";
+const FILES: [&str; 6] = [GRADEBOOK, CHANGES, HAND_BACK, GRADES, PAGE, RESULTS_FILE];
 
-/// Returns what the instructor should know.
-pub fn publish(
+/// Every file and folder that is ours.
+pub fn all_names() -> impl Iterator<Item = &'static str> {
+    FILES.into_iter().chain([LEDGER_FILE, FEEDBACK, copies::FOLDER, store::FOLDER])
+}
+
+pub fn everything(
     results: &mut ClassResults,
     out: &Path,
-    sheets: &Sheets,
+    gradebook: Option<Vec<u8>>,
     earlier: &Earlier,
-) -> Result<Vec<String>> {
-    let Settled { gradebook, mut warnings } = sheets.settle(results, earlier)?;
-    let feedback_zip = hand_back::feedback_zip(results, &mut warnings)?;
-    // They go first, so that not even a kill leaves them beside newer grades.
-    for name in [GRADEBOOK, CHANGES, HAND_BACK].into_iter().filter(|name| out.join(name).is_file())
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    // Without results to vouch for them, they may be the instructor's own.
+    for name in
+        FILES.into_iter().filter(|name| earlier.submissions.is_empty() && out.join(name).is_file())
     {
-        let aside = out.join(store::FOLDER).join(format!("earlier-{name}"));
-        fs::create_dir_all(out.join(store::FOLDER))
-            .and_then(|()| fs::rename(out.join(name), &aside))
-            .writing(&aside)?;
-        if name == GRADEBOOK && gradebook.is_none() {
-            warnings.push(format!("{GRADEBOOK} held earlier grades, and was moved to {}; --gradebook writes a new one", aside.display()));
-        }
+        let hash = Fingerprint::default()
+            .add_contents(&out.join(name))
+            .reading_given(&out.join(name))?
+            .hex();
+        let aside = put_aside(out, name, &format!("found-{}", &hash[..8]))?;
+        warnings.extend(earlier.damage.is_none().then(|| {
+            format!("the {name} that lay in the results folder was moved to {}", aside.display())
+        }));
+    }
+    // They go first, so that not even a kill leaves them beside newer grades.
+    warnings.extend(put_the_gradebook_aside(out)?.filter(|_| gradebook.is_none()));
+    for name in [CHANGES, HAND_BACK].into_iter().filter(|name| out.join(name).is_file()) {
+        put_aside(out, name, "earlier")?;
     }
     remove_what_was_written(earlier, out);
     disk::remove_drafts(&out.join(FEEDBACK));
     let mut taken = HashSet::new();
     for graded in &mut results.submissions {
         graded.feedback = format!("{FEEDBACK}/{}.html", page_name(&graded.id, &mut taken));
-        disk::write_atomically(
-            &out.join(&graded.feedback),
-            standing::feedback_page(graded)?.as_bytes(),
-        )?;
+        feedback(graded, out)?;
         for (name, text) in &graded.sources {
             if let Some(place) =
                 copies::place(graded.report.language.as_deref(), &graded.feedback, name)
@@ -53,28 +63,60 @@ pub fn publish(
             }
         }
     }
-    disk::write_atomically_with(&out.join("grades.csv"), |file| grades_csv::write(results, file))?;
-    report::class_page(results, &out.join("index.html"))?;
-    for (name, bytes) in [(GRADEBOOK, gradebook), (HAND_BACK, feedback_zip)] {
-        bytes.map_or(Ok(()), |bytes| disk::write_atomically(&out.join(name), &bytes))?;
-    }
+    grades(results, out, gradebook)?;
     if !results.changes.is_empty() {
         disk::write_atomically_with(&out.join(CHANGES), |file| {
             changes::write(&results.changes, file)
         })?;
     }
+    wholes(results, out, warnings)
+}
+
+fn feedback_path(page: &str) -> Option<PathBuf> {
+    Path::new(page).file_name().map(|page| Path::new(FEEDBACK).join(page))
+}
+
+pub fn feedback(graded: &Graded, out: &Path) -> Result<()> {
+    feedback_path(&graded.feedback).map_or(Ok(()), |page| {
+        disk::write_atomically(&out.join(page), standing::feedback_page(graded)?.as_bytes())
+    })
+}
+
+pub fn grades(results: &ClassResults, out: &Path, gradebook: Option<Vec<u8>>) -> Result<()> {
+    disk::write_atomically_with(&out.join(GRADES), |file| grades_csv::write(results, file))?;
+    gradebook.map_or(Ok(()), |bytes| disk::write_atomically(&out.join(GRADEBOOK), &bytes))
+}
+
+/// The files that hold every student's details, and so take longest.
+pub fn wholes(results: &ClassResults, out: &Path, warnings: &mut Vec<String>) -> Result<()> {
+    if let Some(bytes) = hand_back::feedback_zip(results, warnings)? {
+        disk::write_atomically(&out.join(HAND_BACK), &bytes)?;
+    }
+    report::class_page::write(results, &out.join(PAGE))?;
     // It goes last, since the next run takes its changes from it.
     disk::write_atomically_with(&out.join(RESULTS_FILE), |file| {
         Ok(serde_json::to_writer_pretty(file, results)?)
-    })?;
-    Ok(warnings)
+    })
+}
+
+/// Returns what to say if no new one takes its place.
+pub fn put_the_gradebook_aside(out: &Path) -> Result<Option<String>> {
+    let aside = out.join(GRADEBOOK).is_file().then(|| put_aside(out, GRADEBOOK, "earlier"));
+    Ok(aside.transpose()?.map(|aside| {
+        format!("{GRADEBOOK} held earlier grades, and was moved to {}; `grade --gradebook` writes a new one", aside.display())
+    }))
+}
+
+fn put_aside(out: &Path, name: &str, prefix: &str) -> Result<PathBuf> {
+    let aside = out.join(store::FOLDER).join(format!("{prefix}-{name}"));
+    fs::rename(out.join(name), &aside).writing(&aside)?;
+    Ok(aside)
 }
 
 /// Only students' files that an earlier run wrote are ever removed, never one of the instructor's.
 fn remove_what_was_written(earlier: &Earlier, out: &Path) {
     for before in earlier.submissions.values() {
-        let page =
-            Path::new(&before.feedback).file_name().map(|page| Path::new(FEEDBACK).join(page));
+        let page = feedback_path(&before.feedback);
         let sources = before
             .sources
             .keys()

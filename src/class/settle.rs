@@ -3,78 +3,33 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
-
+use super::earlier::Earlier;
+use super::marks::{self, Ledger, Rubric};
 use super::matching::{Matcher, Placing};
-use super::run::worth;
-use super::{Download, Earlier, Gradebook, Marks, Overrides, Roster, changes, copies, late, marks};
-use crate::assignment::Assignment;
+use super::memory::Times;
+use super::{Gradebook, Roster, changes, copies, late};
 use crate::base::error::Result;
-use crate::report::{ClassResults, Doubt, Graded, HandIn, Points};
+use crate::report::{ClassResults, Doubt, Graded, HandIn};
 
-/// What the instructor gives beside the submissions.
+/// Who is in the class, and where their grades go.
 #[derive(Default)]
 pub struct Sheets {
     pub roster: Option<Roster>,
     pub gradebook: Option<Gradebook>,
-    pub marks: Option<Marks>,
-}
-
-#[derive(Default)]
-pub struct Settled {
-    pub gradebook: Option<Vec<u8>>,
-    pub warnings: Vec<String>,
+    /// None was given to this command, so they may be older than a submission.
+    pub are_all_recalled: bool,
 }
 
 /// A sheet, and each submission's place in it.
-struct Placed<'a> {
+pub struct Placed<'a> {
     called: &'static str,
     roster: &'a Roster,
     placings: Vec<Placing>,
 }
 
 impl Sheets {
-    /// Checks the marks against the whole download, before any grading.
-    pub fn check_against(
-        &mut self,
-        download: &Download,
-        assignment: &Assignment,
-        overrides: &Overrides,
-    ) -> Result<()> {
-        let own = |id: &String| overrides.used.get(id).map_or(assignment, |(_, changed)| changed);
-        self.resolve_marks(download.hand_ins(), &|index| {
-            worth(own(&download.entries[index].hand_in.id)).collect()
-        })
-    }
-
-    /// The same for results that are merged.
-    pub fn check_against_results(&mut self, results: &ClassResults) -> Result<()> {
-        let all = &results.submissions;
-        self.resolve_marks(all.iter().map(|graded| graded.hand_in.clone()).collect(), &|index| {
-            let usual = |id: &String| results.worth.get(id).copied().unwrap_or_default();
-            let rules = all[index].report.rules.iter();
-            rules
-                .map(|rule| {
-                    (
-                        rule.id.clone(),
-                        if rule.max_points.0 > 0.0 { rule.max_points } else { usual(&rule.id) },
-                    )
-                })
-                .collect()
-        })
-    }
-
-    fn resolve_marks(
-        &mut self,
-        mut all: Vec<HandIn>,
-        worth: &dyn Fn(usize) -> IndexMap<String, Points>,
-    ) -> Result<()> {
-        self.identify(&mut all.iter_mut().collect::<Vec<_>>());
-        self.marks.as_mut().map_or(Ok(()), |marks| marks.resolve(&all, worth))
-    }
-
     /// Gives each submission its students and their names. The roster comes first.
-    fn identify(&self, all: &mut [&mut HandIn]) -> Vec<Placed<'_>> {
+    pub fn identify(&self, all: &mut [&mut HandIn]) -> Vec<Placed<'_>> {
         let book = self.gradebook.as_ref().map(|book| ("gradebook", &book.roster));
         let mut sheets: Vec<Placed> = Vec::new();
         for (called, roster) in
@@ -112,42 +67,50 @@ impl Sheets {
         sheets
     }
 
-    pub fn settle(&self, results: &mut ClassResults, earlier: &Earlier) -> Result<Settled> {
-        let mut settled = Settled::default();
-        let nothing = Earlier::default();
-        let earlier = if earlier.assignment == results.assignment { earlier } else { &nothing };
-        let brought = Earlier::marks_in(&results.submissions);
-        results.submissions.iter_mut().for_each(marks::take_back);
-        let sheets = self.identify(
-            &mut results
-                .submissions
-                .iter_mut()
-                .map(|graded| &mut graded.hand_in)
-                .collect::<Vec<_>>(),
-        );
-        let kept = || {
-            let others = earlier.submissions.values().filter(|one| brought.of(&one.id).is_none());
-            Marks::kept(brought.submissions.values().chain(others).map(|one| (&one.id, &one.marks)))
-        };
-        self.marks.as_ref().unwrap_or(&kept()).apply(results, &[earlier, &brought])?;
-        let (had, has) = (
-            kept().count(),
-            results.submissions.iter().map(|graded| graded.marks.len()).sum::<usize>(),
-        );
-        if self.marks.is_none() && had > 0 {
-            let lost = if had > has {
-                format!(", and the other {} belong to no submission now", had - has)
-            } else {
-                String::new()
-            };
-            settled.warnings.push(format!(
-                "without --marks, {has} marks of the earlier results are kept{lost}"
-            ));
+    /// `known` holds the times of hand-in that the folder remembers, and gets the new ones.
+    pub fn settle(
+        &self,
+        results: &mut ClassResults,
+        earlier: &Earlier,
+        ledger: &Ledger,
+        known: &mut BTreeMap<String, Times>,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let (rubric, has_a_policy) = (Rubric::of(results), results.late_policy.is_some());
+        let all = &mut results.submissions;
+        let sheets = self
+            .identify(&mut all.iter_mut().map(|graded| &mut graded.hand_in).collect::<Vec<_>>());
+        let timed: Vec<&Placed> = sheets.iter().filter(|sheet| sheet.has_times()).collect();
+        let mut times = Vec::new();
+        for (index, graded) in all.iter_mut().enumerate() {
+            let mut before = known.remove(&graded.id).or_else(|| times_in_results(graded, earlier));
+            if timed.iter().any(|sheet| !sheet.placings[index].rows.is_empty()) {
+                let seen =
+                    before.filter(|_| self.are_all_recalled).map(|times| times.submission_hash);
+                before = Some(Times {
+                    submission_hash: seen.unwrap_or_else(|| graded.report.submission_hash.clone()),
+                    written: timed.iter().flat_map(|sheet| sheet.times(index)).collect(),
+                });
+            }
+            marks::take_back(graded);
+            (graded.lateness, graded.doubts) = Default::default();
+            marks::lay(graded, ledger.marks_of(&graded.id), &rubric);
+            let before = before.filter(|times| !times.written.is_empty());
+            if has_a_policy
+                && before
+                    .as_ref()
+                    .is_some_and(|it| it.submission_hash != graded.report.submission_hash)
+            {
+                graded.doubts.push(Doubt::new(
+                    "late",
+                    "the submission has changed since its time of hand-in was given",
+                    "Give the roster or the worksheet again, with today's times.",
+                ));
+            }
+            times.push(before.as_ref().map(|times| times.written.clone()).unwrap_or_default());
+            known.extend(before.map(|times| (graded.id.clone(), times)));
         }
-        let times: Vec<_> = (0..results.submissions.len())
-            .map(|index| sheets.iter().flat_map(|sheet| sheet.times(index)).collect())
-            .collect();
-        late::apply(results, &times, &mut settled.warnings)?;
+        late::apply(results, &times, warnings)?;
         sheets.iter().for_each(|sheet| sheet.add_doubts(&mut results.submissions));
         // A shard cannot know who is in the others.
         if let Some(sheet) =
@@ -166,15 +129,44 @@ impl Sheets {
         let is_a_rerun = !earlier.submissions.is_empty() && earlier.shard == results.shard;
         results.changes =
             if is_a_rerun { changes::since(earlier, &results.submissions) } else { Vec::new() };
-        if let Some((book, sheet)) = self.gradebook.as_ref().zip(sheets.last()) {
-            settled.gradebook =
-                Some(book.filled(&results.submissions, &sheet.placings, &mut settled.warnings)?);
-        }
-        Ok(settled)
+        Ok(())
+    }
+
+    pub fn filled_gradebook(
+        &self,
+        results: &ClassResults,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Vec<u8>>> {
+        let Some(book) = &self.gradebook else { return Ok(None) };
+        let mut all: Vec<HandIn> =
+            results.submissions.iter().map(|graded| graded.hand_in.clone()).collect();
+        let sheets = self.identify(&mut all.iter_mut().collect::<Vec<_>>());
+        sheets
+            .last()
+            .map(|sheet| book.filled(&results.submissions, &sheet.placings, warnings))
+            .transpose()
     }
 }
 
+/// A shard's results, and those of an earlier release, hold the time of late work and no sheet.
+fn times_in_results(graded: &Graded, earlier: &Earlier) -> Option<Times> {
+    let in_the_shard = graded.lateness.as_ref().map(|late| (late, &graded.report.submission_hash));
+    let before =
+        earlier.of(&graded.id).and_then(|it| Some((it.lateness.as_ref()?, &it.submission_hash)));
+    let (late, hash) = in_the_shard.or(before).filter(|_| graded.handed_in.is_none())?;
+    let written = late::Written {
+        time: late.handed_in.clone()?,
+        extensions: Vec::from_iter(in_the_shard.map(|_| late.due.clone())),
+        place: format!("the earlier results, for {}", graded.id),
+    };
+    Some(Times { submission_hash: hash.clone(), written: vec![written] })
+}
+
 impl Placed<'_> {
+    fn has_times(&self) -> bool {
+        (0..self.placings.len()).any(|index| self.times(index).next().is_some())
+    }
+
     fn times(&self, submission: usize) -> impl Iterator<Item = late::Written> {
         self.placings[submission].rows.iter().filter_map(|row| self.roster.times_of(*row))
     }

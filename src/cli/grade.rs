@@ -12,8 +12,8 @@ use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
-use crate::class::{Download, Overrides, Run, Store};
-use crate::report::{Graded, Layout, Shard, one_line};
+use crate::class::{self, Download, Overrides, Run, Store};
+use crate::report::{ClassResults, Graded, Layout, Shard, one_line};
 
 /// Grade a whole class
 #[derive(Args)]
@@ -58,27 +58,28 @@ fn parse_shard(text: &str) -> std::result::Result<Shard, String> {
 pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let Arguments { path, results, play, .. } = arguments;
     let assignment = Assignment::load(&arguments.assignment.assignment, None)?;
-    let earlier = results.read_earlier(&assignment.name)?;
-    let mut sheets = results.read_sheets(&assignment.name)?;
+    let mut folder = results.open(&assignment.name, Vec::new())?;
+    folder.protect([path].into_iter().chain(&arguments.overrides).chain(&assignment.private))?;
+    folder.note_the_origin(path, &arguments.assignment.assignment, arguments.overrides.as_deref());
     let existing = |paths: &mut dyn Iterator<Item = &PathBuf>| -> Vec<PathBuf> {
         paths.filter_map(|path| dunce::canonicalize(path).ok()).collect()
     };
-    let own = || {
-        existing(&mut results.own_paths().chain(&arguments.overrides).chain(&assignment.private))
-    };
+    let own = existing(
+        &mut folder.own_paths().iter().chain(&arguments.overrides).chain(&assignment.private),
+    );
     if existing(&mut [path].into_iter())
         .iter()
         .any(|class| existing(&mut [&results.out].into_iter()).contains(class))
     {
         return Err(Error::usage("--out must not be the folder of submissions itself"));
     }
-    let download = Download::open(path, arguments.layout, &own())?;
+    let download = Download::open(path, arguments.layout, &own)?;
     download.warning.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
     let read_overrides =
         |folder| Overrides::read(folder, &arguments.assignment.assignment, &download);
     let overrides =
         arguments.overrides.as_deref().map(read_overrides).transpose()?.unwrap_or_default();
-    sheets.check_against(&download, &assignment, &overrides)?;
+    folder.check_against(&download, &assignment, &overrides)?;
     if !play.no_sandbox && !crate::process::protections().files {
         return Err(Error::machine(
             "this machine cannot isolate files, so a submission could read the others and change the results \
@@ -88,7 +89,7 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let store = Store::open(&results.out)?;
     let mut grader =
         play.grader(&assignment, lang, (play.jobs() / download.entries.len()).max(1))?;
-    grader.private = [own(), existing(&mut [path].into_iter())].concat();
+    grader.private = [own, existing(&mut [path].into_iter())].concat();
     let rerun = [
         vec!["homeplate".to_owned(), "check".to_owned()],
         play.rerun(&arguments.assignment.assignment),
@@ -134,11 +135,11 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         }
     });
     bar.inspect(ProgressBar::finish_and_clear);
-    let graded = graded?;
+    let graded = ClassResults { rule_hashes: class::rule_hashes(&assignment)?, ..graded? };
     if reused > 0 {
         output::tell(&format!("{reused} of {total} were unchanged since they were last graded."));
     }
-    results.publish(graded, &sheets, &earlier)
+    results.publish(folder, graded, &store)
 }
 
 fn outcome(graded: &Graded) -> String {

@@ -7,6 +7,7 @@ use clap::Args;
 use super::Exit;
 use super::results_folder::ResultsFolder;
 use crate::base::error::Result;
+use crate::class::{self, Store};
 
 /// Join the results of `grade --shard` into those of the whole class
 #[derive(Args)]
@@ -22,9 +23,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let whole = crate::class::merge(&arguments.shards)?;
-    let earlier = arguments.results.read_earlier(&whole.assignment)?;
-    let mut sheets = arguments.results.read_sheets(&whole.assignment)?;
-    sheets.check_against_results(&whole)?;
-    arguments.results.publish(whole, &sheets, &earlier)
+    let (whole, parts) = class::merge(&arguments.shards)?;
+    let mut folder = arguments.results.open(&whole.assignment, parts)?;
+    folder.check_against_results(&whole)?;
+    arguments.results.publish(folder, whole, &Store::open(&arguments.results.out)?)
 }

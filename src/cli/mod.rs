@@ -17,6 +17,7 @@ mod output;
 mod publish;
 mod record;
 mod results_folder;
+mod review;
 mod schema;
 mod verify;
 mod watch;
@@ -46,6 +47,7 @@ Examples:
   homeplate check                              check the program in this folder
   homeplate rules --assignment baseball-menu   read what a homework demands
   homeplate grade class.zip --out results      grade a whole class
+  homeplate review results                     mark it in the browser
 
 Exit codes: 0 all is well; 1 a required rule did not pass; 2 wrong usage or a faulty
 assignment; 3 the grader or its machine failed.";
@@ -56,6 +58,7 @@ enum Command {
     /// Show a homework's rules, points and an example dialogue
     Rules(options::AssignmentOption),
     Grade(grade::Arguments),
+    Review(review::Arguments),
     Merge(merge::Arguments),
     /// List the built-in assignments
     List,
@@ -96,6 +99,7 @@ fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
         )),
         Command::Grade(arguments) => grade::run(&arguments, lang),
         Command::Merge(arguments) => merge::run(&arguments),
+        Command::Review(arguments) => review::run(&arguments),
         Command::List => list::run(lang),
         Command::New(arguments) => new::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),

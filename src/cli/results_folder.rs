@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, output};
-use crate::base::error::{Error, Result};
-use crate::class::{self, Earlier, Gradebook, Marks, Roster, Sheets};
+use crate::base::error::Result;
+use crate::class::{Folder, Given, Part, Remembered, Store};
 use crate::report::{self, ClassResults, one_line};
 
 #[derive(Args)]
@@ -14,11 +14,11 @@ pub struct ResultsFolder {
     /// The folder for results.json, grades.csv, index.html and the feedback pages
     #[arg(short, long, value_name = "DIR")]
     pub out: PathBuf,
-    /// A CSV of the class: adds names, and shows who handed in nothing and who is not listed
-    #[arg(long, value_name = "CSV")]
+    /// A CSV file or workbook of the class: adds names, and shows who handed in nothing and who is not listed
+    #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// A gradebook exported from Canvas or Moodle; a filled copy is written to gradebook.csv
-    #[arg(long, value_name = "CSV")]
+    /// A gradebook exported from Canvas, Moodle or Brightspace; a filled copy is written to gradebook.csv
+    #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
     /// The gradebook's column [default: the one named like the assignment]
     #[arg(long, value_name = "HEADING", requires = "gradebook")]
@@ -26,58 +26,49 @@ pub struct ResultsFolder {
     /// Convert scores to the maximum that the gradebook states
     #[arg(long, requires = "gradebook")]
     scale: bool,
-    /// Your own marks: a CSV with the columns id, rule, points and comment, as the class page saves it
+    /// Your own marks: a CSV with the columns id, rule, points and comment
     #[arg(long, value_name = "FILE")]
     marks: Option<PathBuf>,
+    /// Do without the sheet that the results folder remembers, and without its times of hand-in
+    #[arg(long, value_enum, value_name = "SHEET")]
+    forget: Vec<Remembered>,
 }
 
 impl ResultsFolder {
-    pub fn own_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.out].into_iter().chain(&self.roster).chain(&self.gradebook).chain(&self.marks)
-    }
-
-    pub fn read_earlier(&self, assignment: &str) -> Result<Earlier> {
-        let earlier = Earlier::read(&self.out)?;
-        // It is what a forgotten `--assignment` looks like.
-        if !earlier.submissions.is_empty() && earlier.assignment != assignment {
-            let (out, other) = (self.out.display(), one_line(&earlier.assignment));
-            if earlier.submissions.values().any(|one| !one.marks.is_empty()) && self.marks.is_none()
-            {
-                return Err(Error::usage(format!(
-                    "{out} holds results of `{other}` with your marks, and this is `{assignment}`; give that assignment, or another --out"
-                )));
-            }
-            output::tell(&format!(
-                "warning: {out} holds results of `{other}`, which will be replaced by those of `{assignment}`"
-            ));
+    pub fn open(&self, assignment: &str, parts: Vec<Part>) -> Result<Folder> {
+        let given = Given {
+            roster: self.roster.clone(),
+            gradebook: self.gradebook.clone(),
+            column: self.column.clone(),
+            scale: self.scale,
+            marks: self.marks.clone(),
+            forget: self.forget.clone(),
+        };
+        let folder = Folder::open(&self.out, assignment, &given, parts)?;
+        if !folder.recalled.is_empty() {
+            output::tell(&format!("As before, with {}.", folder.recalled.join(" and ")));
         }
-        Ok(earlier)
-    }
-
-    /// They are read before any grading, so that a mistake in them costs no time.
-    pub fn read_sheets(&self, assignment: &str) -> Result<Sheets> {
-        let gradebook =
-            |path: &PathBuf| Gradebook::read(path, self.column.as_deref(), assignment, self.scale);
-        Ok(Sheets {
-            roster: self.roster.as_deref().map(Roster::read).transpose()?,
-            gradebook: self.gradebook.as_ref().map(gradebook).transpose()?,
-            marks: self.marks.as_deref().map(Marks::read).transpose()?,
-        })
+        Ok(folder)
     }
 
     pub fn publish(
         &self,
+        folder: Folder,
         mut results: ClassResults,
-        sheets: &Sheets,
-        earlier: &Earlier,
+        store: &Store,
     ) -> Result<Exit> {
-        let mut warnings = class::publish(&mut results, &self.out, sheets, earlier)?;
+        let mut warnings = folder.publish(&mut results, store)?;
         warnings.extend(report::class_summary::warnings(&results));
         for warning in report::class_summary::first_of(warnings) {
             output::tell(&format!("warning: {}", one_line(&warning)));
         }
         let summary = report::class_summary::summary(&results);
-        output::print(&format!("{summary}Open {}\n", self.out.join("index.html").display()))?;
+        let (page, out) = (self.out.join("index.html"), self.out.display());
+        output::print(&format!(
+            "{summary}Open {}\nTo give marks, run: homeplate review {}\n",
+            page.display(),
+            quoted(&out.to_string())
+        ))?;
         let without_a_grade = results.submissions.iter().filter(|graded| graded.grade().is_none());
         let faults: Vec<String> = without_a_grade
             .filter_map(|graded| Some(format!("- {}: {}", graded.id, graded.error.as_ref()?)))
@@ -91,4 +82,9 @@ impl ResultsFolder {
         ));
         Ok(Exit::Machine)
     }
+}
+
+/// Double quotes serve in every system's shell.
+fn quoted(path: &str) -> String {
+    if path.contains(' ') { format!("\"{path}\"") } else { path.to_owned() }
 }

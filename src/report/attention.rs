@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::class_model::{ClassResults, Doubt, Graded};
-use super::{causes, detail};
+use super::class_model::{ClassResults, Doubt, Graded, OLD_MARK};
+use super::{causes, class_causes, detail};
 use crate::fairness::Status;
-use crate::reply::numbers_of;
 
 /// In a smaller class, most students may share a mistake by chance.
 const FEWEST_THAT_TELL: usize = 4;
@@ -20,15 +19,17 @@ pub struct Item {
 }
 
 /// What decides a grade comes first.
-const ORDER: [&str; 8] = [
+const ORDER: [&str; 10] = [
     "grader fault",
     "suspect test",
     "unclear",
     "unmatched",
     "left out",
+    OLD_MARK,
+    "to mark",
     "zero",
     "changed",
-    "to mark",
+    "late",
 ];
 
 pub fn items(results: &ClassResults) -> Vec<Item> {
@@ -36,7 +37,10 @@ pub fn items(results: &ClassResults) -> Vec<Item> {
     let of = |id: &str, doubt: Doubt| Item { ids: vec![id.to_owned()], doubt };
     let mut items: Vec<Item> = Vec::new();
     for graded in all {
-        let doubts = about_the_result(graded).into_iter().chain(graded.doubts.clone());
+        let doubts = about_the_result(graded)
+            .into_iter()
+            .chain(graded.doubts.clone())
+            .chain(about_lateness(graded));
         items.extend(doubts.map(|doubt| of(&graded.id, doubt)));
     }
     items.extend(suspect_tests(results).into_iter().map(|(ids, cause)| Item {
@@ -52,10 +56,12 @@ pub fn items(results: &ClassResults) -> Vec<Item> {
     let doubt = Doubt::new(
         "to mark",
         "a rule that is marked by hand has no points yet",
-        "Enter them, save the marks, and run again with `--marks`.",
+        "Give them in `homeplate review`.",
     );
     items.extend((!ids.is_empty()).then_some(Item { ids, doubt }));
-    items.extend(results.changes.iter().map(|change| {
+    // A first grade changes none that could have been handed back.
+    let changes = results.changes.iter().filter(|change| change.before.parse::<f64>().is_ok());
+    items.extend(changes.map(|change| {
         of(
             &change.id,
             Doubt::new(
@@ -65,6 +71,12 @@ pub fn items(results: &ClassResults) -> Vec<Item> {
             ),
         )
     }));
+    let mut alike: IndexMap<_, Item> = IndexMap::new();
+    for Item { ids, doubt } in items {
+        let key = (doubt.about.clone(), doubt.cause.clone(), doubt.next_step.clone());
+        alike.entry(key).or_insert(Item { ids: Vec::new(), doubt }).ids.extend(ids);
+    }
+    let mut items: Vec<Item> = alike.into_values().collect();
     items.extend(results.identical.iter().map(|ids| Item {
         ids: ids.clone(),
         doubt: Doubt::new(
@@ -100,13 +112,9 @@ pub fn suspect_tests(results: &ClassResults) -> Vec<(Vec<String>, String)> {
             let Some((wanted, got)) = failure.wanted.as_ref().zip(failure.got.as_ref()) else {
                 continue;
             };
-            // Students word an answer in their own ways, so its numbers tell it where it has any.
-            let numbers: Vec<&str> = numbers_of(got).map(|number| number.as_str()).collect();
-            let answer = if numbers.is_empty() { got.to_lowercase() } else { numbers.join(" ") };
-            let typed: Vec<_> = failure.dialogue.iter().map(|exchange| &exchange.typed).collect();
             let told =
                 || format!("`{}` wants {wanted}, and most of the class gives {got}", rule.id);
-            let key = (&rule.id, typed, &failure.arguments, &failure.call, answer);
+            let key = (&rule.id, class_causes::answer(failure));
             alike.entry(key).or_insert_with(|| (Vec::new(), told())).0.push(id.clone());
         }
     }
@@ -122,17 +130,48 @@ fn about_the_result(graded: &Graded) -> Option<Doubt> {
         ("grader-error", Some(error)) => {
             Doubt::new("grader fault", error, "Mend the cause, and run `grade` again.")
         }
-        ("unclear", _) => {
-            let next = format!(
-                "Enter the points as marks, or write the override `{}.toml` for `grade --overrides DIR`.",
-                graded.id
-            );
-            Doubt::new("unclear", why, &next)
-        }
-        _ if graded.grade()?.0 == 0.0 && graded.marks.is_empty() => {
+        ("unclear", _) => Doubt::new(
+            "unclear",
+            why,
+            "Give the points in `homeplate review`, or write an override for `grade --overrides DIR`.",
+        ),
+        _ if is_an_unconfirmed_zero(graded) => {
             let why = if why.is_empty() { "the late penalty takes it all".to_owned() } else { why };
             Doubt::new("zero", why, "Look at the hand-in. A mark confirms the zero or changes it.")
         }
         _ => return None,
     })
+}
+
+/// Rules that everyone is marked on by hand neither hide a zero nor confirm it.
+fn is_an_unconfirmed_zero(graded: &Graded) -> bool {
+    let judged =
+        || graded.report.rules.iter().filter(|rule| !rule.by_hand && rule.max_points.0 > 0.0);
+    let earns_nothing = judged().next().is_some() && judged().all(|rule| rule.points.0 == 0.0);
+    let is_by_hand = |id: &str| graded.rule(id).is_some_and(|rule| rule.by_hand);
+    let is_confirmed =
+        graded.marks.iter().any(|mark| !mark.rule.as_deref().is_some_and(is_by_hand));
+    let is_all_taken = graded
+        .lateness
+        .as_ref()
+        .is_some_and(|late| late.penalty.0 > 0.0 && late.penalty == late.score_before);
+    !is_confirmed && (earns_nothing || is_all_taken)
+}
+
+fn about_lateness(graded: &Graded) -> Option<Doubt> {
+    let cause = match graded.lateness.as_ref().map(|late| late.days) {
+        Some(Some(1)) => "1 day late".to_owned(),
+        Some(Some(days)) => format!("{days} days late"),
+        Some(None) => "the platform calls it late, without a time".to_owned(),
+        None if graded.late && graded.doubts.iter().all(|doubt| doubt.about != "late") => {
+            let next = "If it should cost points, give the assignment a `[late]` policy.";
+            return Some(Doubt::new(
+                "late",
+                "the platform calls it late, and nothing was taken off",
+                next,
+            ));
+        }
+        None => return None,
+    };
+    Some(Doubt::new("late", cause, "The penalty is taken off. An extension in `[late]` lifts it."))
 }

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{Points, Report, RuleResult};
 use crate::assignment::model::Late;
+use crate::fairness::Status;
 
 /// The results of a class.
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "homeplate class results")]
 pub struct ClassResults {
     /// The version of this format.
@@ -26,6 +27,9 @@ pub struct ClassResults {
     /// What each rule is worth where it applies.
     #[serde(default)]
     pub worth: IndexMap<String, Points>,
+    /// Each changes with what its rule demands.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub rule_hashes: IndexMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub late_policy: Option<Late>,
     pub submissions: Vec<Graded>,
@@ -207,6 +211,13 @@ impl Graded {
         self.grade().or((self.error.is_none() && is_all_that_is_open).then_some(self.report.score))
     }
 
+    /// The grade, or else the score so far if any points are decided.
+    pub fn decided(&self) -> Option<Points> {
+        let is_decided =
+            |rule: &RuleResult| rule.status != Status::Unclear && rule.max_points.0 > 0.0;
+        self.grade().or(self.report.rules.iter().any(is_decided).then_some(self.report.score))
+    }
+
     pub fn is_late(&self) -> bool {
         self.late || self.lateness.is_some()
     }
@@ -267,6 +278,9 @@ pub struct Lateness {
     pub score_before: Points,
     pub penalty: Points,
 }
+
+/// What a doubt is about if a mark was given for other work, or for another rule.
+pub const OLD_MARK: &str = "old mark";
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Doubt {

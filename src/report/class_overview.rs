@@ -1,20 +1,84 @@
 //! Pure: a class at a glance, by its scores and by what its mistakes cost.
 
-use std::cmp::Reverse;
-
-use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-use super::causes::{self, Cause};
-use super::class_model::Graded;
-use super::html;
-use super::model::{Points, RuleResult};
+use super::class_causes::{self, Group, Share};
+use super::class_model::{ClassResults, Graded};
+use super::model::{Failure, Points, RuleResult};
+use super::{attention, detail};
 
 const MOST_BARS: usize = 12;
-const COMMONEST: usize = 6;
+
+pub fn overview(results: &ClassResults) -> Value {
+    let all = &results.submissions;
+    let mut scores: Vec<f64> =
+        all.iter().filter_map(Graded::decided).map(|score| score.0).collect();
+    scores.sort_by(f64::total_cmp);
+    let median =
+        scores.get(scores.len() / 2).map(|upper| (upper + scores[(scores.len() - 1) / 2]) / 2.0);
+    let counted = || all.iter().filter(|graded| graded.decided().is_some());
+    let most = counted().map(|graded| decided_maximum(graded).0).fold(0.0, f64::max);
+    let groups = class_causes::groups(all);
+    json!({
+        "passed": all.iter().filter(|graded| graded.report.passed).count(),
+        "undecided": all.iter().filter(|graded| graded.grade().is_none()).count(),
+        "is_partial": counted().any(|graded| graded.grade().is_none()),
+        "median": median.map(Points::of),
+        "most": Points::of(most),
+        "bars": bars(&scores),
+        "causes": groups.iter().map(cause).collect::<Vec<_>>(),
+        "lost": losses(all, &groups),
+        "attention": attention::items(results),
+    })
+}
+
+fn decided_maximum(graded: &Graded) -> Points {
+    let rules = graded.report.rules.iter().filter(|rule| rule.required);
+    Points::sum(rules.map(|rule| rule.points.0 + rule.lost().0))
+}
+
+/// Where the points went that lie between the class's scores and its maximum.
+fn losses(all: &[Graded], groups: &[Group]) -> Value {
+    let sum = |of: &dyn Fn(&Graded) -> f64| Points::sum(all.iter().map(of)).0;
+    let total = sum(&|graded| decided_maximum(graded).0 - graded.report.score.0);
+    let late = sum(&|graded| graded.lateness.as_ref().map_or(0.0, |late| late.penalty.0));
+    let extra = sum(&|graded| {
+        graded.report.rules.iter().filter(|rule| !rule.required).map(|rule| rule.points.0).sum()
+    });
+    let causes = Points::sum(groups.iter().map(|group| group.cost().0)).0;
+    let marks = total - causes - late + extra;
+    let [total, causes, marks, late, extra] = [total, causes, marks, late, extra].map(Points::of);
+    json!({ "total": total, "causes": causes, "marks": marks, "late": late, "extra": extra })
+}
+
+fn cause(group: &Group) -> Value {
+    let length = |share: &&Share| share.root.failures.first().map(|failure| failure.dialogue.len());
+    let Some(Share { graded, root, rules }) = group.shares.iter().min_by_key(length) else {
+        return Value::Null;
+    };
+    let (lang, got) = (graded.report.lang, |rule: &RuleResult| rule.failures.first()?.got.clone());
+    let member = |share: &Share| {
+        let rules: Vec<&String> = share.rules.iter().map(|rule| &rule.id).collect();
+        json!({ "id": share.graded.id, "rules": rules, "got": got(share.root) })
+    };
+    // Where nothing ran, or one crash spoils many rules, the rule is merely the first of them.
+    let is_a_crash = root.failures.first().is_some_and(Failure::is_a_crash);
+    let is_about_its_rule = graded.report.runs > 0 && !(is_a_crash && rules.len() > 1);
+    json!({
+        "key": group.key,
+        "rule": root.id,
+        "title": is_about_its_rule.then_some(&root.title),
+        "reason": detail::summary_of(root, lang),
+        "is_unclear": root.is_unclear(),
+        "is_mixed": group.is_mixed,
+        "cost": group.cost(),
+        "example": graded.id,
+        "members": group.shares.iter().map(member).collect::<Vec<_>>(),
+    })
+}
 
 /// A bar for each score, the highest first. Where there are too many, the thinnest neighbours are joined.
-pub fn bars(sorted_grades: &[f64]) -> Vec<Value> {
+fn bars(sorted_grades: &[f64]) -> Vec<Value> {
     let mut bars: Vec<(f64, f64, usize)> =
         sorted_grades.chunk_by(|a, b| a == b).map(|same| (same[0], same[0], same.len())).collect();
     while let Some(at) = (1..bars.len())
@@ -30,54 +94,6 @@ pub fn bars(sorted_grades: &[f64]) -> Vec<Value> {
         json!({ "label": label, "range": format!("{from}_{to}"), "count": count, "length": 100 * count / longest })
     };
     bars.iter().rev().map(bar).collect()
-}
-
-pub fn cost(cause: &Cause) -> Points {
-    Points::sum(cause.rules().map(|rule| rule.lost().0))
-}
-
-/// The mistakes that cost this student points.
-pub fn costly(graded: &Graded) -> impl Iterator<Item = Cause<'_>> {
-    causes::causes(&graded.report).into_iter().filter(|cause| cost(cause).0 > 0.0)
-}
-
-/// By the rule in which they lie, the dearest for the class first.
-pub fn commonest(all: &[Graded]) -> Vec<Value> {
-    let mut by_rule: IndexMap<&str, Vec<(&Graded, Cause)>> = IndexMap::new();
-    for (graded, cause) in
-        all.iter().flat_map(|graded| costly(graded).map(move |cause| (graded, cause)))
-    {
-        by_rule.entry(&cause.rule.id).or_default().push((graded, cause));
-    }
-    let total =
-        |made: &[(&Graded, Cause)]| Points::sum(made.iter().map(|(_, cause)| cost(cause).0));
-    by_rule.sort_by(|_, a, _, b| total(b).0.total_cmp(&total(a).0));
-    let mistake = |(id, made): (&&str, &Vec<(&Graded, Cause)>)| {
-        // The example is the shortest dialogue with the commonest reason.
-        let reason = |cause: &Cause| {
-            cause.rule.failures.first().map(|failure| crate::reply::shape(&failure.reason))
-        };
-        let mut counts: IndexMap<Option<String>, usize> = IndexMap::new();
-        made.iter().for_each(|(_, cause)| *counts.entry(reason(cause)).or_default() += 1);
-        let length =
-            |cause: &Cause| cause.rule.failures.first().map(|failure| failure.dialogue.len());
-        let (graded, cause) = made
-            .iter()
-            .min_by_key(|(_, cause)| (Reverse(counts[&reason(cause)]), length(cause)))?;
-        let failures = cause.rule.failures.iter().take(1).cloned().collect();
-        let paying =
-            made.iter().flat_map(|(_, cause)| cause.rules()).filter(|rule| rule.lost().0 > 0.0);
-        let others: IndexSet<&str> =
-            paying.map(|rule| rule.id.as_str()).filter(|other| other != id).collect();
-        Some(json!({
-            "count": made.len(),
-            "cost": total(made),
-            "also_under": others.len(),
-            "student": graded.id,
-            "rule": html::rule_data(&RuleResult { failures, rerun: None, ..cause.rule.clone() }, graded.report.lang),
-        }))
-    };
-    by_rule.iter().filter_map(mistake).take(COMMONEST).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What the terminal says when a class has been graded.
 
-use super::class_model::{ClassResults, Graded};
+use super::class_model::{ClassResults, Graded, OLD_MARK};
 
 const MOST_NAMED: usize = 20;
 
@@ -40,6 +40,10 @@ pub fn summary(results: &ClassResults) -> String {
         ("Handed in nothing", results.absent.iter().map(|absent| absent.id.clone()).collect()),
         ("Late", ids(Graded::is_late)),
         ("With your marks", ids(|graded| !graded.marks.is_empty())),
+        (
+            "With a mark to look at again",
+            ids(|graded| graded.doubts.iter().any(|doubt| doubt.about == OLD_MARK)),
+        ),
         ("With an override", ids(|graded| graded.override_file.is_some())),
         (
             "Identical code",

@@ -2,9 +2,10 @@
 
 pub mod attention;
 mod causes;
+mod class_causes;
 mod class_model;
 mod class_overview;
-mod class_page;
+pub mod class_page;
 pub mod class_summary;
 mod classroom50;
 mod compose;
@@ -29,7 +30,6 @@ mod transcript;
 mod wording;
 
 pub use class_model::*;
-pub use class_page::class_page;
 pub use compose::{Subject, compose, mistakes_shown};
 pub use detail::not_a_grade;
 pub use masking::for_student;

@@ -1,70 +1,64 @@
-//! The class page and the feedback pages, in a real browser.
+//! The class page and the feedback pages, in a real browser. The scripts in `pages/` hold the checks.
 
-use serde_json::{Value, json};
-
-use crate::class::{RIGHT, classroom, grade};
 use crate::support::*;
 
-/// Runs a script of `pages/` on a page that frames the results, and returns what it reports.
-fn browse(desk: &Desk, script: &str) -> Value {
-    let helpers = include_str!("pages/helpers.js");
-    let page = format!(
-        "<!doctype html><meta charset=utf-8><iframe width=360 height=700 style=border:0></iframe>\
-         <script>{helpers}\n{script}</script>"
-    );
-    let mut chromium = desk.command("chromium");
-    chromium.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --allow-file-access-from-files --virtual-time-budget=60000 --dump-dom".split(' '));
-    #[cfg(unix)]
-    chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    chromium
-        .arg(format!("--user-data-dir={}", desk.path("profile").display()))
-        .arg(desk.write("out/frame.html", page));
-    let shown = String::from_utf8(chromium.output().unwrap().stdout).unwrap();
-    let report = shown.rsplit("<pre>").next().and_then(|rest| rest.split("</pre>").next());
-    serde_json::from_str(report.unwrap()).unwrap_or_else(|_| panic!("{shown}"))
+const ASSIGNMENT: &str = r#"
+    late = { due = "2026-03-10T23:59:00+09:00", per-day = 1 }
+    rule.doubles = { title = "Doubles", points = 4 }
+    rule.negative = { title = "Takes a negative number", points = 2, hidden = true }
+    rule.style = { title = "Is easy to read", points = 3, by-hand = true }
+    test = [
+        { rule = "doubles", input = "4", output = "8" },
+        { rule = "doubles", input = "5", output = "10" },
+        { rule = "negative", input = "-3", output = "-6" },
+    ]
+"#;
+
+/// Student 1 is late, 2 to 4 square, 5 crashes at two lines, 6 has no program, 7 is unclear, and 20 prints markup.
+fn browse(script: &str) {
+    let desk = Desk::with(&[("hw/assignment.toml", ASSIGNMENT)]);
+    let (mut roster, mut book) = ("id,name,submitted at\n".to_owned(), "id,hw\n".to_owned());
+    let markup = "</script><img src=x onerror=document.write(1)>";
+    for id in [1, 2, 3, 4, 5, 6, 7, 20] {
+        let (file, text) = match id {
+            1 => ("a.py", "print(int(input()) * 2)".to_owned()),
+            2..=4 => {
+                ("a.py", format!("n = int(input())  # {id}\nprint(n * n if n > 0 else 2 * n)"))
+            }
+            5 => {
+                ("a.py", format!("n = int(input())\nassert n < 0\n{}print(n / 0)", "\n".repeat(90)))
+            }
+            6 => ("notes.txt", "No time.".to_owned()),
+            7 => ("a.py", "try: import no_such_library\nfinally: print('Got', input())".to_owned()),
+            _ => ("a.py", format!("input(); print('{}')", markup.repeat(4))),
+        };
+        desk.write(&format!("class/{id}/{file}"), text);
+        let name = if id == 6 { markup.repeat(5) } else { format!("Student {id}") };
+        roster += &format!("{id},{name},2026-03-{} 10:00\n", if id == 1 { 11 } else { 10 });
+        book += &format!("{id},\n");
+    }
+    desk.write("roster.csv", roster);
+    desk.write("book.csv", book);
+    let grade = format!("{GRADE} class -a hw --out out --roster roster.csv --gradebook book.csv");
+    desk.homeplate(&grade).assert().success();
+    assert!(!desk.read("out/index.html").contains("http"));
+    let output = desk
+        .command("node")
+        .arg(repository("tests/behaviour/pages").join(script))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]
-fn both_pages_agree_with_the_grades_fit_a_phone_and_keep_what_is_entered() {
-    needs!("python3", "chromium");
-    let markup = "</script><img src=x onerror=document.write(1)>".repeat(4);
-    let zero = format!("input(); print('{markup}')");
-    let desk = classroom(&[
-        ("class/a.py", RIGHT),
-        ("class/b.py", zero.as_bytes()),
-        ("class/c.zip", b"broken"),
-        ("class/d.c", b"int main(void) {}"),
-        ("task/tools.toml", b"tool.cc.names = ['no-such-compiler']"),
-    ]);
-    grade(&desk, "class").code(3);
-    assert!(!desk.read("out/index.html").contains("http"));
-    let grades = desk.read("out/grades.csv");
-    let rows: Vec<Vec<&str>> = grades.lines().skip(1).map(|row| row.split(',').collect()).collect();
-    let with = |column: usize, value: &str| -> Vec<&str> {
-        rows.iter().filter(|row| row[column] == value).map(|row| row[0]).collect()
-    };
-    let mut seen = browse(&desk, include_str!("pages/instructor.js"));
-    desk.write("marks.csv", seen["marks"].take().as_str().unwrap_or_default());
-    let wanted = json!({
-        "counts": [rows.len(), with(2, "").len()],
-        "first": ["grader fault", "unclear", "zero"],
-        "mistake": with(7, "0"),
-        "failed": with(7, "0"),
-        "undecided": with(7, "unclear"),
-        "afterBack": ["fail", with(7, "0")],
-        "afterReload": ["fail", "1.5"],
-        "sorted": ["c.zip", "d.c", "b.py", "a.py"],
-        "searched": ["b.py"],
-        "cell": ["✗2", "b.py, greets: fail, 2 lost"],
-        "showsSource": true,
-        "images": 0,
-        "tooWide": [],
-        "showAScore": ["a.py", "b.py"],
-        "marks": null,
-    });
-    assert_eq!(seen, wanted);
-    grade(&desk, "class --marks marks.csv").code(3);
-    let marked = &desk.json("out/results.json")["submissions"][1];
-    assert_eq!(marked["score"], 1.5);
-    assert_eq!(marked["marks"][0]["comment"], "=nearly, \"almost\"\n거의");
+fn the_written_pages_agree_with_the_grades_and_fit_a_phone() {
+    needs!("python3", "chromium", "node");
+    browse("reading.js");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_class_is_marked_in_two_tabs_and_through_a_kill() {
+    needs!("python3", "chromium", "node");
+    browse("marking.js");
 }

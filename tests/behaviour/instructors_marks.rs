@@ -62,14 +62,16 @@ fn marks_survive_a_regrade_and_warn_once_the_work_has_changed() {
     let desk = classroom(&[("class/1/a.py", WRONG)]);
     desk.write("marks.csv", format!("{HEADINGS}1,greets,1,\n"));
     grade(&desk, "class --marks marks.csv").success().stderr(contains("warning").not());
-    grade(&desk, "class --seed 9").success().stderr(contains("1 marks of the earlier results"));
+    grade(&desk, "class --seed 9").success().stdout(contains("With your marks (1)"));
     assert_eq!(table(&desk, &["score"]), json!([[1]]));
     desk.write("class/1/a.py", RIGHT);
     for _ in 0..2 {
         grade(&desk, "class --marks marks.csv").stderr(contains("changed since it was marked"));
     }
     desk.write("marks.csv", HEADINGS);
-    grade(&desk, "class --marks marks.csv").success();
+    grade(&desk, "class --marks marks.csv")
+        .success()
+        .stderr(contains("no longer has the mark on `greets` (1)"));
     assert_eq!(table(&desk, &["score"]), json!([[2]]));
 }
 

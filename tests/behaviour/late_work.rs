@@ -34,7 +34,9 @@ fn the_worksheets_time_decides_with_grace_cap_and_extensions() {
     assert!(
         desk.read("out/feedback/33.html").contains("2 before the penalty of 1.5, and 0.5 after")
     );
-    grade(&desk, "class").success().stderr(contains("not known for 4"));
+    grade(&desk, "class").success().stderr(contains("As before, with the gradebook book.csv"));
+    assert_eq!(table(&desk, &["score"]), json!([[2], [1.5], [0.5], [1.5]]));
+    grade(&desk, "class --forget gradebook").success().stderr(contains("not known for 4"));
     assert_eq!(table(&desk, &["score"]), json!([[2], [2], [2], [2]]));
     desk.write("book.csv", worksheet.replace("2026-03-20 10:00", "soon"));
     grade(&desk, "class --gradebook book.csv").code(2).stderr(contains("book.csv, line 4"));

@@ -29,6 +29,7 @@ mod reference_game;
 mod released;
 mod reports;
 mod returning;
+mod review;
 mod support;
 mod toolchains;
 mod tools;

@@ -4,7 +4,7 @@ use crate::support::*;
 
 const CLASS: &str = "class -a assignment --overrides overrides";
 
-fn stored(release: &str) -> Desk {
+pub fn stored(release: &str) -> Desk {
     let (desk, folder) = (Desk::new(), repository("tests/released").join(release));
     for entry in walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {

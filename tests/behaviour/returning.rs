@@ -75,7 +75,7 @@ fn a_regrade_lists_its_changes_and_leaves_no_old_gradebook() {
     grade(&desk, "class --gradebook book.csv").success();
     assert!(!desk.path("out/changes.csv").exists());
     desk.write("class/2/a.py", RIGHT);
-    grade(&desk, "class")
+    grade(&desk, "class --forget gradebook")
         .success()
         .stdout(contains("Changed since the last run (1)"))
         .stderr(contains("gradebook.csv held earlier grades"));

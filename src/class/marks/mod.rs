@@ -1,0 +1,13 @@
+//! The instructor's own marks. The `ledger` holds them, `intake` brings in those of files and
+//! shards, and `lay` puts them over the grader's results.
+
+mod file;
+pub mod intake;
+mod lay;
+mod ledger;
+mod rubric;
+
+pub use file::MarksFile;
+pub use lay::{added, lay, take_back};
+pub use ledger::{Edit, Entry, LEDGER_FILE, Ledger, Slot, Source};
+pub use rubric::{Rubric, comment, points, rule_hashes};
