@@ -3,24 +3,15 @@
 use std::collections::HashMap;
 
 use jiff::ZonedDateTime;
-use serde::{Deserialize, Serialize};
 
 use super::directory::Directory;
+pub use super::roster::Written;
 use crate::assignment::model::{Late, Penalty, due_time};
 use crate::base::error::{Error, Result};
 use crate::base::moment::Moment;
 use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points};
 
 const SHOWN: &str = "%Y-%m-%d %H:%M:%S %:z";
-
-/// A time of hand-in as a platform writes it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Written {
-    pub time: String,
-    /// The student's own due times, which the platform states beside it.
-    pub extensions: Vec<String>,
-    pub place: String,
-}
 
 impl Written {
     fn read(&self, what: &str, text: &str, due: &ZonedDateTime) -> Result<(ZonedDateTime, Moment)> {

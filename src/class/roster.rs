@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::late::Written;
+use serde::{Deserialize, Serialize};
+
 use super::sheet::{Row, Sheet, blurred};
 use super::worksheet::{self, Worksheet};
 use crate::base::error::{Error, Result};
@@ -78,6 +79,15 @@ pub struct Student {
     pub groups: Vec<String>,
     handed_in: Option<String>,
     extensions: Vec<String>,
+}
+
+/// A time of hand-in as a platform writes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub time: String,
+    /// The student's own due times, which the platform states beside it.
+    pub extensions: Vec<String>,
+    pub place: String,
 }
 
 impl Student {
