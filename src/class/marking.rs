@@ -95,6 +95,13 @@ impl Marking {
             gradebook: memory.gradebook.as_ref().map(book).transpose()?,
             are_all_recalled: true,
         };
+        let gradebook = sheets.filled_gradebook(&results, &mut Vec::new())?;
+        let kept = publish::keep_what_was_edited(&results, out, gradebook)?;
+        // After a kill, the sheets are simply ahead of the results.
+        let is_whole =
+            |graded: &Graded| intake::are_alike(&graded.marks, &ledger.marks_of(&graded.id));
+        let has_no_gap = results.submissions.iter().all(is_whole);
+        let warnings = kept.into_iter().filter(|_| has_no_gap).collect();
         let all = || results.submissions.iter().enumerate();
         let indices = all().map(|(index, graded)| (graded.id.clone(), index)).collect();
         let lacks_a_page = all().filter(|(_, graded)| !out.join(&graded.feedback).is_file());
@@ -104,17 +111,10 @@ impl Marking {
         // A kill may have come between a mark and any of the files.
         behind.extend(marking.lay_again(0));
         let (results, out) = (marking.results.clone(), out.to_owned());
-        Ok((
-            marking,
-            Outputs {
-                results,
-                out,
-                sheets,
-                behind,
-                has_new_marks: false,
-                warnings: IndexSet::new(),
-            },
-        ))
+        let mut outputs = Outputs { results, out, sheets, behind, has_new_marks: false, warnings };
+        // If they cannot be written now, the next try says so.
+        let _ = outputs.write_sheets();
+        Ok((marking, outputs))
     }
 
     pub fn find(&self, id: &str) -> Result<&Graded> {
@@ -278,15 +278,19 @@ impl Outputs {
         self.behind.insert(index);
     }
 
-    /// grades.csv, the gradebook and the feedback pages.
-    pub fn write_grades(&mut self) -> Result<()> {
+    fn write_sheets(&mut self) -> Result<()> {
         let mut warnings = Vec::new();
         let gradebook = self.sheets.filled_gradebook(&self.results, &mut warnings)?;
         if gradebook.is_none() && self.has_new_marks {
             warnings.extend(publish::put_the_gradebook_aside(&self.out)?);
         }
         self.warnings.extend(warnings);
-        publish::grades(&self.results, &self.out, gradebook)?;
+        publish::grades(&self.results, &self.out, gradebook)
+    }
+
+    /// grades.csv, the gradebook and the feedback pages.
+    pub fn write_grades(&mut self) -> Result<()> {
+        self.write_sheets()?;
         while let Some(index) = self.behind.last() {
             publish::feedback(&self.results.submissions[*index], &self.out)?;
             self.behind.pop();

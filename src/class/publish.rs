@@ -35,11 +35,7 @@ pub fn everything(
     for name in
         FILES.into_iter().filter(|name| earlier.submissions.is_empty() && out.join(name).is_file())
     {
-        let hash = Fingerprint::default()
-            .add_contents(&out.join(name))
-            .reading_given(&out.join(name))?
-            .hex();
-        let aside = put_aside(out, name, &format!("found-{}", &hash[..8]))?;
+        let aside = keep(out, name)?;
         warnings.extend(earlier.damage.is_none().then(|| {
             format!("the {name} that lay in the results folder was moved to {}", aside.display())
         }));
@@ -105,6 +101,34 @@ pub fn put_the_gradebook_aside(out: &Path) -> Result<Option<String>> {
     Ok(aside.transpose()?.map(|aside| {
         format!("{GRADEBOOK} held earlier grades, and was moved to {}; `grade --gradebook` writes a new one", aside.display())
     }))
+}
+
+/// Moves aside those sheets that somebody has changed since these results were written.
+pub fn keep_what_was_edited(
+    results: &ClassResults,
+    out: &Path,
+    gradebook: Option<Vec<u8>>,
+) -> Result<Vec<String>> {
+    let mut grades = Vec::new();
+    grades_csv::write(results, &mut grades).doing("write the grades")?;
+    let ours = [(GRADES, Some(grades)), (GRADEBOOK, gradebook)];
+    let edited = ours.into_iter().filter(|(name, ours)| {
+        ours.as_ref().is_some_and(|ours| fs::read(out.join(name)).is_ok_and(|found| found != *ours))
+    });
+    let told = |name| {
+        Ok(format!(
+            "{name} differed from {RESULTS_FILE}, and is written anew. The old one is {}",
+            keep(out, name)?.display()
+        ))
+    };
+    edited.map(|(name, _)| told(name)).collect()
+}
+
+/// Under a name that no other contents get.
+fn keep(out: &Path, name: &str) -> Result<PathBuf> {
+    let path = out.join(name);
+    let hash = Fingerprint::default().add_contents(&path).reading_given(&path)?.hex();
+    put_aside(out, name, &format!("found-{}", &hash[..8]))
 }
 
 fn put_aside(out: &Path, name: &str, prefix: &str) -> Result<PathBuf> {

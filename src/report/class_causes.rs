@@ -68,7 +68,7 @@ pub fn groups(all: &[Graded]) -> Vec<Group<'_>> {
         let reason = failure
             .map(|it| it.reason.replace(it.file.as_deref().unwrap_or_default(), ""))
             .unwrap_or_default();
-        let reason = shape(&regex_replace_all!("«[^»]*»|`[^`]*`|\"[^\"]*\"", &reason, ""));
+        let reason = shape(&regex_replace_all!("«[^»]*»|`[^`]*`|\"[^\"]*\"|'[^' ]*'", &reason, ""));
         let kind = format!("{:?}", (&share.root.id, share.root.is_unclear(), reason));
         // In a game the answer hangs on each program's own secret, so it tells nothing.
         let asks_all_the_same =

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::class_causes::{self, Group, Share};
 use super::class_model::{ClassResults, Graded};
-use super::model::{Failure, Points, RuleResult};
+use super::model::{Failure, Points};
 use super::{attention, detail};
 
 const MOST_BARS: usize = 12;
@@ -56,10 +56,10 @@ fn cause(group: &Group) -> Value {
     let Some(Share { graded, root, rules }) = group.shares.iter().min_by_key(length) else {
         return Value::Null;
     };
-    let (lang, got) = (graded.report.lang, |rule: &RuleResult| rule.failures.first()?.got.clone());
+    let lang = graded.report.lang;
     let member = |share: &Share| {
         let rules: Vec<&String> = share.rules.iter().map(|rule| &rule.id).collect();
-        json!({ "id": share.graded.id, "rules": rules, "got": got(share.root) })
+        json!({ "id": share.graded.id, "rules": rules, "got": share.root.failures.first().map(in_short) })
     };
     // Where nothing ran, or one crash spoils many rules, the rule is merely the first of them.
     let is_a_crash = root.failures.first().is_some_and(Failure::is_a_crash);
@@ -75,6 +75,11 @@ fn cause(group: &Group) -> Value {
         "example": graded.id,
         "members": group.shares.iter().map(member).collect::<Vec<_>>(),
     })
+}
+
+/// What tells one student's failure from the others of its cause.
+fn in_short(failure: &Failure) -> &String {
+    failure.got.as_ref().filter(|_| !failure.is_a_crash()).unwrap_or(&failure.reason)
 }
 
 /// A bar for each score, the highest first. Where there are too many, the thinnest neighbours are joined.

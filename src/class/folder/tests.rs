@@ -296,3 +296,22 @@ fn times_outlive_a_sheet_without_any_and_no_input_is_overwritten() {
         );
     }
 }
+
+#[test]
+fn a_sheet_that_is_not_as_it_was_written_is_kept() {
+    let course = Course::new();
+    let is_kept = |out: &str, text: &str| {
+        let stored = fs::read_dir(course.path(out).join(".store")).unwrap();
+        stored
+            .flatten()
+            .any(|file| fs::read(file.path()).is_ok_and(|bytes| bytes == text.as_bytes()))
+    };
+    course.write("out/gradebook.csv", "id,hw\n0,typed in\n");
+    Marking::open(&course.path("out")).unwrap();
+    assert!(is_kept("out", "id,hw\n0,typed in\n"));
+    assert_eq!(course.column("out/gradebook.csv", 1), ["2", "1", "2", "2"]);
+    fs::create_dir(course.path("term")).unwrap();
+    course.write("term/grades.csv", "my own");
+    course.grade("term", results(&EVERYONE, None, 9), &Given::default()).unwrap();
+    assert!(is_kept("term", "my own"));
+}

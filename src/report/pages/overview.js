@@ -10,6 +10,9 @@ const limits = { ...AT_A_TIME };
 /** @type {Record<string, string>} */
 const TONES = { "grader fault": "unclear", unclear: "unclear", "to mark": "to-mark", zero: "fail" };
 
+/** @param {Attention} item Lists of identical code all have one cause. */
+const nameOf = ({ about, cause, ids }) => (about === "identical" ? `identical to ${ids[0]}` : `${about}: ${cause}`);
+
 /**
  * Those whom a link of this page stands for.
  * @param {string} key
@@ -17,7 +20,7 @@ const TONES = { "grader fault": "unclear", unclear: "unclear", "to mark": "to-ma
 export function groupOf(key) {
   const cause = page.overview.causes.find((its) => its.key === key);
   if (cause) return { ids: cause.members.map(({ id }) => id), told: `with this cause: ${cause.reason}` };
-  const item = page.overview.attention.find(({ about, cause: why }) => `${about}: ${why}` === key);
+  const item = page.overview.attention.find((its) => nameOf(its) === key);
   return { ids: item?.ids ?? [], told: item ? `listed as ${key}` : "in a list that is now empty" };
 }
 
@@ -29,10 +32,11 @@ const address = (filters) => `#${new URLSearchParams(filters)}`;
  * @param {number} place
  * @param {Attention[]} items Of a run with the same next step, the last tells it.
  */
-function attentionItem({ ids, about, cause, next_step: step }, place, items) {
+function attentionItem(item, place, items) {
+  const { ids, about, cause, next_step: step } = item;
   const next = items[place + 1]?.next_step === step ? "" : step;
   const who = ids.slice(0, MOST_NAMED).flatMap((id, index) => [index ? ", " : "", studentButton(id)]);
-  const all = element("a", { href: address(about === "to mark" ? { status: "to-mark" } : { group: `${about}: ${cause}` }) }, counted(ids.length, "student"));
+  const all = element("a", { href: address(about === "to mark" ? { status: "to-mark" } : { group: nameOf(item) }) }, counted(ids.length, "student"));
   const told = [...(ids.length > MOST_NAMED ? [all] : who), ids.length ? ": " : "", ...prose(cause)];
   return element("li", {}, tag(TONES[about] ?? "blocked", about), ...told, element("div", { class: "soft" }, ...prose(next)));
 }
@@ -62,7 +66,7 @@ function causeItem(cause) {
   const { key, title, reason, members, cost } = cause;
   const isHidden = page.rules.some(({ id, hidden }) => id === cause.rule && hidden);
   const stake = cause.is_unclear ? tag("unclear", "unclear") : tag(cost ? "fail" : "skipped", cost ? `−${cost}` : "optional");
-  const got = cause.is_mixed ? " (with different answers)" : members.every(({ got: its }) => its && its === members[0].got) ? ` (${members[0].got})` : "";
+  const got = cause.is_mixed ? " (with different answers)" : members.every(({ got: its }) => its && its !== reason && its === members[0].got) ? ` (${members[0].got})` : "";
   const summary = element(
     "summary",
     {},
