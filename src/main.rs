@@ -18,6 +18,7 @@ mod report;
 mod review;
 mod run;
 mod submission;
+mod syntax;
 mod trace;
 mod verify;
 

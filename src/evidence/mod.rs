@@ -35,6 +35,8 @@ pub struct Evidence {
     pub inapplicable: BTreeSet<String>,
     /// Rules by which nobody may be graded.
     pub held_back: BTreeMap<String, HeldBack>,
+    /// For each rule, whether each of its cases passed.
+    pub cases: BTreeMap<String, Vec<bool>>,
     pub notes: Vec<Note>,
     pub inputs: usize,
     pub runs: usize,
@@ -49,6 +51,10 @@ impl Evidence {
     pub fn add(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.trials.merge(other.trials);
+        self.sources.extend(other.sources);
+        for (rule, cases) in other.cases {
+            self.cases.entry(rule).or_default().extend(cases);
+        }
         self.exercised.extend(other.exercised);
         self.passed_over.extend(other.passed_over);
         self.not_offered.extend(other.not_offered);

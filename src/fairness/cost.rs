@@ -16,7 +16,8 @@ pub fn charge_each_mistake_once(verdicts: &mut [RuleVerdict], weighed: &Weighed)
 }
 
 fn counts(verdict: &RuleVerdict) -> bool {
-    verdict.status == Status::Fail && verdict.rule.kind != Kind::Advice
+    // A rule that is marked by its share of cases pays for just those.
+    verdict.status == Status::Fail && verdict.rule.kind != Kind::Advice && !verdict.rule.partial
 }
 
 fn dearest(verdicts: &[RuleVerdict], among: impl Iterator<Item = usize>) -> Option<usize> {

@@ -24,6 +24,10 @@ pub fn of<'a>(
         _ if rule.by_hand => (Status::Unclear, Vec::new(), None),
         _ if evidence.inapplicable.contains(id) => (Status::Skipped, Vec::new(), None),
         _ if let Some(why) = evidence.held_back.get(id) => doubted(Reason::HeldBack(*why)),
+        // A share cannot be given while a case is open.
+        _ if rule.partial && !unclear.is_empty() => {
+            (Status::Unclear, [unclear, failures].concat(), None)
+        }
         _ if !failures.is_empty() => (Status::Fail, failures, None),
         _ if !unclear.is_empty() => (Status::Unclear, unclear, None),
         Some(Some(cause)) => {
@@ -40,7 +44,14 @@ pub fn of<'a>(
     };
     let counts = rule.kind != Kind::Advice && status != Status::Skipped;
     let max_points = if counts { rule.points.unwrap_or(1.0) } else { 0.0 };
-    let points = if status == Status::Pass { max_points } else { 0.0 };
+    let points = match (status, evidence.cases.get(id).filter(|_| rule.partial)) {
+        (Status::Pass, _) => max_points,
+        // Where every case has passed, it has failed in some other way.
+        (Status::Fail, Some(cases)) if cases.contains(&false) => {
+            max_points * cases.iter().filter(|passed| **passed).count() as f64 / cases.len() as f64
+        }
+        _ => 0.0,
+    };
     let (follows, cause) = (None, None);
     RuleVerdict { id, rule, status, points, max_points, findings, blocked_by, follows, cause }
 }

@@ -33,7 +33,9 @@ impl<'a> Examiner<'a> {
         let defines = |it: &Function| runnable.entry_text().contains(&format!("def {}", it.name()));
         match assignment.has_moves() {
             true => search::starts_a_game(&target),
-            false if assignment.tests.is_empty() => Ok(assignment.functions.values().any(defines)),
+            false if assignment.has_only_functions() => {
+                Ok(assignment.functions.values().any(defines))
+            }
             false => self.with_the_model(|model| tests::passes_any(&target, model)),
         }
     }

@@ -3,6 +3,7 @@
 pub mod examiner;
 pub mod gate;
 pub mod idlers;
+pub mod library;
 mod lines;
 mod second_tries;
 pub mod solution;
@@ -11,6 +12,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::library::Depth;
 use self::second_tries::Standing;
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, Kind};
@@ -28,7 +30,8 @@ use crate::process;
 use crate::report::{self, Report, Subject};
 use crate::run::settings::Settings;
 use crate::submission::{
-    self, Builder, Candidate, Choice, Chooser, Prepared, Runnable, Submission, Tools, Unrunnable,
+    self, Builder, Candidate, Choice, Chooser, Library, Prepared, Runnable, Submission, Tools,
+    Unrunnable,
 };
 
 /// With less free temporary space than this, no failure is believed.
@@ -131,7 +134,9 @@ impl Grader {
             is_in_a_class: request.is_in_a_class,
             plays: &|runnable| second_tries::plays(examiner, runnable),
         };
-        let Played { subject, mut evidence } = if request.command.is_empty() {
+        let mut played = if !assignment.has_a_program() {
+            Played { subject, evidence: Evidence::default() }
+        } else if request.command.is_empty() {
             match chooser.choose(request.entry)? {
                 Ok(choice) => self.play_the_best(&chooser, examiner, &subject, choice)?,
                 Err(why) => self.play(&builder, examiner, subject, Err(why), None)?,
@@ -144,6 +149,11 @@ impl Grader {
             };
             self.play(&builder, examiner, subject, prepared, None)?
         };
+        if assignment.has_library_tests() {
+            self.add_the_library(&chooser, examiner, request.entry, &mut played)?;
+        }
+        let Played { subject, mut evidence } = played;
+        evidence.held_back = self.held_back(examiner)?;
         if let Some(language) = &subject.language
             && held_back.get(language).copied().unwrap_or_default()
                 != self.tools.held_back(language)
@@ -267,19 +277,67 @@ impl Grader {
             }
             Err(why) => self.unplayed(assignment, &subject, why),
         };
-        if let Some(language) = subject.language.clone().filter(|_| subject.entry.is_some()) {
-            let outputs: Vec<&str> =
-                evidence.findings.iter().filter_map(Finding::last_words).collect();
-            if fails_to_start(&evidence) || !outputs.is_empty() || evidence.exercised.is_empty() {
-                builder.prove(&language)?;
-            }
-            subject.tools = self.tools.versions(assignment, &language);
-            if let Some(lack) = builder.lack_in(&language, &outputs) {
-                evidence = self.unplayed(assignment, &subject, Unrunnable::Lacks(lack));
-            }
-        }
+        self.rule_out_the_machine(builder, &mut subject, &mut evidence)?;
         evidence.held_back = self.held_back(examiner)?;
         Ok(Played { subject, evidence })
+    }
+
+    /// A rule that has tests of the program too passes only if those were played.
+    fn add_the_library(
+        &self,
+        chooser: &Chooser,
+        examiner: Examiner,
+        entry: Option<&str>,
+        played: &mut Played,
+    ) -> Result<()> {
+        let (builder, Played { subject, evidence }) = (chooser.builder, played);
+        let assignment = builder.assignment;
+        let entry =
+            entry.or(assignment.submission.entry.as_deref()).map(|it| builder.submission.find(it));
+        let library = match chooser.library(entry.transpose()?.or(subject.entry.as_deref())) {
+            Ok(library) => library,
+            Err(_) if fails_to_start(evidence) => return Ok(()),
+            Err(why) => {
+                evidence.add(self.unplayed(assignment, subject, why));
+                return Ok(());
+            }
+        };
+        let first = library.files.iter().chain(&library.tests).next();
+        subject.entry = subject.entry.take().or(first.map(|file| file.name.clone()));
+        subject.language = Some(library.language.clone());
+        let depth = Depth { finds_lines: self.finds_lines, is_verbose: self.verbose };
+        let mut more = library::examine(examiner, builder, &library, depth)?;
+        self.rule_out_the_machine(builder, subject, &mut more)?;
+        more.exercised
+            .retain(|id| evidence.exercised.contains(id) || !assignment.needs_the_program(id));
+        (evidence.inputs, evidence.runs) =
+            (evidence.inputs + more.inputs, evidence.runs + more.runs);
+        if !assignment.has_a_program() {
+            (evidence.pinning, evidence.is_signalled) = (more.pinning, more.is_signalled);
+        }
+        evidence.add(more);
+        Ok(())
+    }
+
+    /// A crash or a failed build may be the fault of this machine, or of something that it lacks.
+    fn rule_out_the_machine(
+        &self,
+        builder: &Builder,
+        subject: &mut Subject,
+        evidence: &mut Evidence,
+    ) -> Result<()> {
+        let Some(language) = subject.language.clone().filter(|_| subject.entry.is_some()) else {
+            return Ok(());
+        };
+        let outputs: Vec<&str> = evidence.findings.iter().filter_map(Finding::last_words).collect();
+        if fails_to_start(evidence) || !outputs.is_empty() || evidence.exercised.is_empty() {
+            builder.prove(&language)?;
+        }
+        subject.tools = self.tools.versions(builder.assignment, &language);
+        if let Some(lack) = builder.lack_in(&language, &outputs) {
+            *evidence = self.unplayed(builder.assignment, subject, Unrunnable::Lacks(lack));
+        }
+        Ok(())
     }
 
     fn standing(&self, assignment: &Assignment, evidence: &Evidence) -> Standing {
@@ -311,13 +369,44 @@ impl Grader {
     fn held_back(&self, examiner: Examiner) -> Result<Held> {
         let Some(gates) = &self.gates else { return Ok(Held::new()) };
         gates.held_back(examiner, || {
-            // A model that nothing asks need not run on this machine.
-            let model = examiner.assignment.model_path.as_ref();
-            let model = model.and_then(|path| self.build(examiner.assignment, path).ok());
-            model
-                .map(|mut model| second_tries::on_the_right_clock(examiner, &mut model))
-                .transpose()
+            let (assignment, mut evidence) = (examiner.assignment, Evidence::default());
+            let Some(path) = &assignment.model_path else { return Ok(None) };
+            if assignment.has_a_program() {
+                // A model that nothing asks need not run on this machine.
+                let Ok(mut model) = self.build(assignment, path) else { return Ok(None) };
+                evidence = second_tries::on_the_right_clock(examiner, &mut model)?;
+            }
+            if assignment.has_library_tests() {
+                let depth = Depth { finds_lines: false, is_verbose: false };
+                let examine = |builder: &Builder, model: &Library| {
+                    library::examine(examiner, builder, model, depth)
+                };
+                evidence.add(self.with_the_library_at(assignment, path, examine)?);
+            }
+            Ok(Some(evidence))
         })
+    }
+
+    /// For the model, or another solution of the instructor's.
+    pub fn with_the_library_at<T>(
+        &self,
+        assignment: &Assignment,
+        path: &Path,
+        then: impl FnOnce(&Builder, &Library) -> Result<T>,
+    ) -> Result<T> {
+        let submission = &Submission::open(path, assignment, &[], &[], false)?;
+        let private = self.private_from(assignment, submission, &Request::default())?;
+        let builder = &self.builder(assignment, submission, &private);
+        let chooser =
+            Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) };
+        let library = chooser.library(None).map_err(|why| {
+            Error::Assignment(format!(
+                "error: {} holds no solution: {}",
+                path.display(),
+                report::why_unrunnable(&why)
+            ))
+        })?;
+        then(builder, &library)
     }
 
     /// `None` if nothing asks the model.

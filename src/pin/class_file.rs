@@ -35,7 +35,12 @@ const SUBCLASSES: &[(&str, &str)] = &[
 ];
 /// It cannot be extended, and no other class of the JDK names it, so it is replaced outright.
 const REPLACED: (&str, &str) = ("java/util/concurrent/ThreadLocalRandom", "homeplate/Pins$Dice");
-const TIME_UNIT: &str = "java/util/concurrent/TimeUnit";
+/// Methods of final classes. The kit's static method of the same name takes the object first.
+const CALLS_ON_OBJECTS: &[(&str, &str, &str)] = &[
+    ("java/util/concurrent/TimeUnit", "sleep", "(J)V"),
+    ("java/io/Console", "readLine", "()Ljava/lang/String;"),
+    ("java/io/Console", "readLine", "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;"),
+];
 
 const TEXT: u8 = 1;
 const CLASS: u8 = 7;
@@ -207,8 +212,9 @@ impl Pool {
                     self.0[place].1 = self.method(PINS, known.3, call.2)?;
                 } else if let Some((_, ours)) = subclass(call.0).filter(|_| call.1 == "<init>") {
                     self.0[place].1 = self.method(ours, call.1, call.2)?;
-                } else if call == (TIME_UNIT, "sleep", "(J)V") {
-                    let ours = self.method(PINS, "sleep", &format!("(L{TIME_UNIT};J)V"))?;
+                } else if CALLS_ON_OBJECTS.contains(&call) {
+                    let ours =
+                        self.method(PINS, call.1, &format!("(L{};{}", call.0, &call.2[1..]))?;
                     let ours = self.add(METHOD, &ours)?;
                     changes.insert((INVOKE_VIRTUAL, index), (INVOKE_STATIC, ours));
                 }

@@ -304,13 +304,23 @@ fn is_test(name: &str) -> bool {
     in_test_folder || ["Test", "Tests", "_test"].iter().any(|ending| stem(name).ends_with(ending))
 }
 
+/// Also by the names that Python's and Node's test runners look for.
+pub(super) fn is_a_test_file(name: &str) -> bool {
+    let file = file_name(name);
+    is_test(name)
+        || file.starts_with("test_")
+        || file == "conftest.py"
+        || file.contains(".test.")
+        || file.contains(".spec.")
+}
+
 fn is_aside(name: &str) -> bool {
     is_test(name)
         || words(name).any(|word| ASIDE_WORDS.contains(&word.as_str()))
         || stem(name).starts_with("__init")
 }
 
-fn tier(name: &str, assignment: &Assignment) -> u8 {
+pub(super) fn tier(name: &str, assignment: &Assignment) -> u8 {
     let is_named = assignment
         .submission
         .files

@@ -49,7 +49,7 @@ pub fn is_library(name: &str) -> bool {
     LIBRARIES.contains(&name)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Submission {
     /// The folder that the files' names are relative to.
     pub root: PathBuf,

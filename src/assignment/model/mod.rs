@@ -121,7 +121,9 @@ impl Spec {
     pub(super) fn complete(&mut self) {
         self.start.complete_as_the_start();
         if self.start.own.rule.is_none() {
-            let required = self.rules.iter().find(|(_, rule)| rule.must_pass());
+            let required = || self.rules.iter().filter(|(_, rule)| rule.must_pass());
+            let required =
+                required().find(|(id, _)| self.needs_the_program(id)).or(required().next());
             self.start.own.rule = required.map(|(id, _)| id.clone());
         }
         if self.example.is_empty() {
@@ -187,7 +189,26 @@ impl Spec {
 
     /// Whether the program is never run as a whole.
     pub fn has_only_functions(&self) -> bool {
-        !self.has_moves() && self.tests.is_empty()
+        !self.has_moves() && self.tests.iter().all(|test| test.kind() != TestKind::Program)
+    }
+
+    /// Whether a submission must have a program that can be built and started.
+    pub fn has_a_program(&self) -> bool {
+        !self.has_only_functions() || !self.functions.is_empty()
+    }
+
+    /// Whether any test calls or reads the code, apart from its main program.
+    pub fn has_library_tests(&self) -> bool {
+        self.tests.iter().any(|test| test.kind() != TestKind::Program)
+    }
+
+    pub fn needs_the_program(&self, rule: &str) -> bool {
+        let kinds = || self.tests.iter().filter(|test| test.rule == rule).map(Test::kind);
+        let mut moves = self.moves.values().chain(self.start.is_written().then_some(&self.start));
+        (kinds().next().is_none() && self.rules.get(rule).is_some_and(|it| !it.memory_safe))
+            || kinds().any(|kind| kind == TestKind::Program)
+            || moves.any(|move_| self.rules_of(move_).contains(&rule))
+            || self.functions.values().any(|function| function.rule == rule)
     }
 
     /// The tools that a language's commands use, with their names.
@@ -263,6 +284,10 @@ pub struct Rule {
     pub follows: Vec<String>,
     /// The rule is skipped unless this holds once the program has started.
     pub when: Option<Expr>,
+    /// It earns its points times the share of its cases that pass.
+    pub partial: bool,
+    /// For C and C++: the tests are played again under the compiler's sanitizers.
+    pub memory_safe: bool,
     /// The instructor gives its points, in a marks file. Until then it is undecided.
     pub by_hand: bool,
     /// Removes an inherited rule.

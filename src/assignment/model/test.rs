@@ -24,6 +24,21 @@ pub struct Test {
     pub input: Option<Many<Fill>>,
     /// In place of a dialogue: all the lines wanted.
     pub output: Option<Many<Fill>>,
+    /// Lines in the submission's language that run in place of its main program. `EXPRESSION ==> VALUE`
+    /// demands a value.
+    pub code: Option<String>,
+    /// A file of unit tests, beside the assignment. With `catches`, the student's own.
+    pub suite: Option<String>,
+    /// Keeps the suite's cases whose names hold this text.
+    pub only: Option<String>,
+    /// Wrong solutions, beside the assignment, on each of which the student's suite must fail.
+    pub catches: Many<String>,
+    /// What the source must have: a call such as `sort()`, an import, or a word such as `recursion`.
+    pub uses: Many<String>,
+    /// What the source must not have.
+    pub avoids: Many<String>,
+    /// Limits `uses` and `avoids` to one function, and those of the student's that it calls.
+    pub within: Option<String>,
     /// Plays the test once for each value, which expressions know as `each`.
     pub each: Vec<serde_json::Value>,
     /// The program's arguments.
@@ -61,9 +76,33 @@ pub struct Test {
     pub prompts: Option<Prompts>,
 }
 
+/// What a test is put to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestKind {
+    Program,
+    Code,
+    Suite,
+    Source,
+}
+
 impl Test {
+    pub fn kind(&self) -> TestKind {
+        match self {
+            Self { code: Some(_), .. } => TestKind::Code,
+            Self { suite: Some(_), .. } => TestKind::Suite,
+            _ if !self.uses.is_empty() || !self.avoids.is_empty() => TestKind::Source,
+            _ => TestKind::Program,
+        }
+    }
+
+    /// Whether it is one run on a terminal.
+    pub fn is_played(&self) -> bool {
+        matches!(self.kind(), TestKind::Program | TestKind::Code)
+    }
+
     pub fn needs_the_model(&self) -> bool {
-        self.dialogue.is_none()
+        self.kind() == TestKind::Program
+            && self.dialogue.is_none()
             && self.output.is_none()
             && (self.writes.is_empty() || self.generates_input())
     }

@@ -26,7 +26,7 @@ pub struct File {
     pub bytes: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub files: Vec<File>,
     /// Named as the files are.

@@ -27,7 +27,10 @@ pub struct Case<'a> {
 
 pub fn cases_of(assignment: &Assignment, seed: u64, thorough: bool) -> Vec<Case<'_>> {
     let mut cases = Vec::new();
-    let is_kept = |test: &Test| assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop);
+    let is_kept = |test: &Test| {
+        test.kind() == crate::assignment::model::TestKind::Program
+            && assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop)
+    };
     for (number, test) in assignment.tests.iter().enumerate().filter(|(_, test)| is_kept(test)) {
         let values =
             if test.each.is_empty() { vec![None] } else { test.each.iter().map(Some).collect() };

@@ -1,9 +1,11 @@
 package homeplate;
 
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
+import java.io.IOError;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -38,6 +40,23 @@ final class Marks {
         } catch (IOException closedByTheProgram) {
             // The grader then waits for silence.
         }
+    }
+
+    static boolean isWanted() {
+        return wanted != null;
+    }
+
+    static String ask(String prompt) {
+        System.out.print(prompt);
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        try {
+            for (int one; (one = System.in.read()) != '\n'; line.write(one)) {
+                if (one < 0) return line.size() == 0 ? null : line.toString(StandardCharsets.UTF_8);
+            }
+        } catch (IOException error) {
+            throw new IOError(error);
+        }
+        return line.toString(StandardCharsets.UTF_8);
     }
 
     static void sleepsForGood() {

@@ -1,5 +1,6 @@
 package homeplate;
 
+import java.io.Console;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -360,6 +361,15 @@ public final class Pins {
         public Now(int year, int month, int day, int hour, int minute, int second) {
             super(year, month, day, hour, minute, second);
         }
+    }
+
+    /** A console reads past `System.in`, where no wait is marked. Over pipes there is none at all. */
+    public static String readLine(Console console) {
+        return readLine(console, "");
+    }
+
+    public static String readLine(Console console, String form, Object... values) {
+        return console == null || Marks.isWanted() ? Marks.ask(String.format(form, values)) : console.readLine(form, values);
     }
 
     /** Kotlin's coroutines wait like this. */

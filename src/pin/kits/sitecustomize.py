@@ -22,7 +22,7 @@ SEED, START, PASSED, LISTED, TAKEN, COUNT, LIST = 0, 1, 2, 3, 64, 65, 66
 DREW, SHUFFLED, REAL_CLOCK, REAL_DATE, RAISED = 32, 33, 34, 35, 40
 # These wait by the real clock, in ways that we cannot see.
 EVENT_LOOPS = ("asyncio", "multiprocessing", "_curses", "_tkinter", "pygame")
-OUR_FILES = ("sitecustomize.py", "homeplate_marks.py", "homeplate_driver.py")
+OUR_FILES = ("sitecustomize.py", "homeplate_marks.py", "homeplate_driver.py", "homeplate_code.py")
 SECOND = 1_000_000_000
 # A turn that sleeps more often and longer than this is a loop that never ends.
 MOST_SLEEPS, MOST_SLEPT = 2000, 600 * SECOND
@@ -302,6 +302,27 @@ def marks_if_wanted() -> Any:
     return marks
 
 
+def fit_the_system() -> None:
+    """What a program does on its author's machine must work in ours."""
+
+    def start_by_forking(context: Any) -> None:
+        # The sandbox refuses the socket of a fork server, which newer Pythons prefer.
+        context._default_context._default_context = context._concrete_contexts["fork"]
+
+    def system(command: str) -> int:
+        # No program on the PATH can stand in for these, which are built into Windows's shell.
+        word = "".join(command.lower().split()[:1])
+        if word == "cls":
+            print("\x1b[2J\x1b[H", end="")
+        return 0 if word in ("cls", "pause", "pause>nul", "color", "title") else usual(command)
+
+    usual = os.system
+    if sys.platform == "linux":
+        Finder("multiprocessing.context", "_default_context", start_by_forking)
+    if os.name == "nt":
+        vars(os)["system"] = system
+
+
 def pin(is_a_fork: bool = False) -> None:
     """Once for each run. A fork of a started interpreter calls this itself."""
     run = RunFile(os.environ["HOMEPLATE_PINS"])
@@ -320,6 +341,7 @@ def pin(is_a_fork: bool = False) -> None:
             marks.crashed(error)
 
     vars(os)["urandom"], sys.excepthook = urandom, note_exception
+    fit_the_system()
     if run.word(START):
         pin_clock(run, marks)
     if is_a_fork:
