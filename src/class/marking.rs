@@ -2,7 +2,7 @@
 //! results of the students whom it touches. `Outputs` then brings the folder's files up to date.
 
 use std::collections::HashMap;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -12,7 +12,7 @@ use super::earlier::RESULTS_FILE;
 use super::marks::{self, Edit, Ledger, Rubric, Slot, Source, intake};
 use super::memory::{Kept, Memory};
 use super::settle::Sheets;
-use super::{Gradebook, Roster, Store, late, merge, publish};
+use super::{Gradebook, Roster, Store, late, merge, publish, upgrade};
 use crate::base::error::{Error, Result};
 use crate::report::{ClassResults, Graded, Mark, OLD_MARK, Points, SourceLine};
 
@@ -80,7 +80,7 @@ impl Marking {
         ledger.save()?;
         let memory = match memory.filter(|memory| memory.assignment == results.assignment) {
             Some(memory) => memory,
-            None => first_memory(out, &results)?,
+            None => upgrade::first_memory(out, &results)?,
         };
         let book = |kept: &Kept| {
             Gradebook::read(
@@ -250,26 +250,6 @@ fn source_line(
     let text = graded.sources.get(file).and_then(|text| text.lines().nth(number.checked_sub(1)?));
     let text = text.ok_or_else(|| format!("{file} has no line {number}"))?;
     Ok(SourceLine { file: file.clone(), number: *number, text: text.chars().take(240).collect() })
-}
-
-/// An earlier release kept no sheet. Its filled gradebook serves as one, if filling it again with
-/// the same grades changes nothing.
-fn first_memory(out: &Path, results: &ClassResults) -> Result<Memory> {
-    let mut memory = Memory { assignment: results.assignment.clone(), ..Memory::default() };
-    let (path, mut fresh) = (out.join(publish::GRADEBOOK), Vec::new());
-    let refilled = |scale: bool| {
-        let gradebook = Gradebook::read(&path, None, &results.assignment, scale).ok();
-        Sheets { gradebook, ..Sheets::default() }.filled_gradebook(results, &mut Vec::new()).ok()?
-    };
-    if let Ok(bytes) = fs::read(&path)
-        && let Some(scale) =
-            [false, true].into_iter().find(|scale| refilled(*scale).as_ref() == Some(&bytes))
-    {
-        let kept = Kept::of(out, &path, &bytes);
-        (memory.gradebook, memory.scale) = (Some(kept.clone()), scale);
-        fresh.push((kept, bytes));
-    }
-    memory.write(out, &fresh).map(|()| memory)
 }
 
 impl Outputs {

@@ -34,6 +34,7 @@ mod teams;
 #[cfg(test)]
 mod tests;
 mod unpack;
+mod upgrade;
 mod upload;
 mod work;
 mod workbook;

@@ -39,7 +39,8 @@ impl Sheets {
             let mut placings = Vec::new();
             for hand_in in all.iter_mut() {
                 let mut placing = matcher.place(hand_in);
-                if sheets.is_empty() {
+                // Stored results may know their students from a roster that is not at hand.
+                if sheets.is_empty() && (called == "roster" || hand_in.students.is_empty()) {
                     hand_in.students =
                         placing.rows.iter().map(|row| roster.students[*row].person()).collect();
                 } else if hand_in.unlisted && placing.is_by_name {

@@ -133,7 +133,7 @@ fn a_kill_amid_marks_loses_none_that_was_answered_and_halves_none() {
 fn the_last_releases_results_are_marked_and_played() {
     needs!("python3");
     let desk = crate::released::stored("6b7348d");
-    let book = |score: &str| format!("id,squares\n2001,10\n2002,{score}\n2003,10\n");
+    let book = |score: &str| format!("id,Quiz,Lab 3\n2001,10,10\n2002,6,{score}\n2003,,10\n");
     desk.write("results/gradebook.csv", book("7.5"));
     let released = desk.read("results/grades.csv");
     let server = Server::start(&desk, "results");

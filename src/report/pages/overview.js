@@ -122,6 +122,7 @@ export function drawOverview() {
   one("#undecided").parentElement?.classList.toggle("unclear", undecided > 0);
   for (const note of document.querySelectorAll("[data-partial]")) note.toggleAttribute("hidden", !isPartial);
   one("#first").hidden = !attention.length;
+  one("#first h2").textContent = `Look at these first (${attention.length})`;
   one("#first ul").replaceChildren(...attention.slice(0, limits.attention).map(attentionItem), element("li", {}, moreOf("attention", "case")));
   const drawn = bars.map(({ label, range, count, length }) => {
     const bar = element("span", {}, element("i", { style: `width: ${length}%` }));
