@@ -13,7 +13,8 @@ pub fn check(spec: &Spec, tree: &Node, mistakes: &mut Mistakes) {
         let Some(node) = tree.get("test").and_then(|tests| tests.get(&index.to_string())) else {
             continue;
         };
-        for (key, problem) in problems(spec, test) {
+        let problems = problems(spec, test).map(|(key, problem)| (key, problem.to_owned()));
+        for (key, problem) in problems.chain(test.problems_of_demands()) {
             mistakes.add(node.get(key).map_or(&node.place, |key| &key.key_place).clone(), problem);
         }
         if let Some(Err((line, problem))) =

@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::conceal::{conceal, conceal_values, entries};
 use super::{test_of, tests_as_text};
+use crate::assignment::model::TestKind;
 use crate::assignment::{Assignment, MAIN_FILE, PROVIDED};
 use crate::base::disk::encoding::readable_name;
 use crate::base::disk::scratch::Scratch;
@@ -80,7 +81,7 @@ pub fn copy_for(
             written.retain(|key, _| !["compare", "tolerance"].contains(&key.as_str()));
         }
     }
-    let tests = answered_tests(assignment, &tests, &sheet, &is_kept)?;
+    let tests = answered_tests(assignment, &tests, &sheet, &is_kept, reader)?;
     if reader == Reader::Student {
         conceal_values(&mut written, &tests, assignment)?;
     }
@@ -105,12 +106,20 @@ fn answered_tests(
     written: &Json,
     sheet: &Sheet,
     is_kept: &dyn Fn(&Case) -> bool,
+    reader: Reader,
 ) -> Result<Vec<toml::Table>> {
     let mut tests = Vec::new();
     for (index, test) in assignment.tests.iter().enumerate() {
         let mut table = toml::Table::try_from(&written[index]).doing("write a test")?;
         let own =
             sheet.tests.iter().filter(|(case, _)| std::ptr::eq(case.test, test) && is_kept(case));
+        if test.kind() == TestKind::Source {
+            tests.extend(
+                (reader == Reader::Platform || !assignment.rules[&test.rule].hidden)
+                    .then_some(table),
+            );
+            continue;
+        }
         if !test.needs_the_model() {
             tests.extend(own.take(1).map(|_| table.clone()));
             continue;

@@ -26,6 +26,7 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let (asked, tools) = (&arguments.languages, Tools::default());
     check_languages(asked, &assignment)?;
     let builder = Builder {
+        sanitized_runs: None,
         assignment: &assignment,
         submission: &Submission::default(),
         tools: &tools,

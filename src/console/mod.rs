@@ -1,6 +1,7 @@
 //! A program as a dialogue sees it: lines go in, and replies come out.
 
 mod interface;
+mod sanitized;
 mod series;
 mod terminal;
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
+use super::sanitized::Sanitized;
 use crate::base::disk::encoding::readable;
 use crate::base::error::{Context, Error, Result};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
@@ -53,7 +54,11 @@ impl<'a> Terminals<'a> {
 impl Launcher for Terminals<'_> {
     fn console(&self) -> Result<Box<dyn Console + '_>> {
         let (workspace, screens) = (Workspace::new()?, HashMap::new());
-        Ok(Box::new(Terminal { all: self, program: None, pins: None, workspace, screens }))
+        let inner = Box::new(Terminal { all: self, program: None, pins: None, workspace, screens });
+        Ok(match &self.runnable.sanitized_runs {
+            Some(runs) => Box::new(Sanitized::new(inner, runs, &self.runnable.command)),
+            None => inner,
+        })
     }
 
     fn pinning(&self) -> Pinning {

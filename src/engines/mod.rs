@@ -3,4 +3,5 @@
 
 pub mod calls;
 pub mod moves;
+pub mod source;
 pub mod tests;

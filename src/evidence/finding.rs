@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::code_fault::{MemoryFault, SourceFault};
 use super::trace::{Stop, Trace};
 use crate::assignment::Variables;
 use crate::base::language::Text;
@@ -229,6 +230,8 @@ pub enum Reason {
     /// A test was met only after a line of the grader's own, at what may have been a refusal.
     AskedAgain,
     Turn(Fault),
+    Source(SourceFault),
+    Memory(Box<MemoryFault>),
     Unrunnable(Unrunnable),
     /// The script defines this function and never calls it.
     MainNeverCalled(String),

@@ -1,6 +1,7 @@
 //! What a check finds, as plain data. Tests, moves and calls all speak in these terms, and none of
 //! them gives a status.
 
+mod code_fault;
 mod finding;
 mod note;
 pub mod step;
@@ -9,6 +10,7 @@ mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use code_fault::{MemoryFault, Misuse, SourceFault, SourceLine};
 pub use finding::*;
 pub use note::Note;
 pub use trace::{Frame, Printers, Stop, Trace};

@@ -3,6 +3,7 @@
 
 use super::examiner::Examiner;
 use crate::base::error::Result;
+use crate::engines::source;
 use crate::evidence::Evidence;
 use crate::submission::{Builder, Library};
 
@@ -20,6 +21,7 @@ pub fn examine(
     _depth: Depth,
 ) -> Result<Evidence> {
     let mut evidence = Evidence::default();
+    evidence.add(source::examine(builder.assignment, library));
     if !evidence.findings.is_empty() {
         evidence.sources = library.own_texts(builder);
     }

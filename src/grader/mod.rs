@@ -5,6 +5,7 @@ pub mod gate;
 pub mod idlers;
 pub mod library;
 mod lines;
+mod memory;
 mod second_tries;
 pub mod solution;
 
@@ -153,6 +154,7 @@ impl Grader {
             self.add_the_library(&chooser, examiner, request.entry, &mut played)?;
         }
         let Played { subject, mut evidence } = played;
+        memory::examine(examiner, &builder, subject.entry.as_deref(), &mut evidence)?;
         evidence.held_back = self.held_back(examiner)?;
         if let Some(language) = &subject.language
             && held_back.get(language).copied().unwrap_or_default()
@@ -383,6 +385,11 @@ impl Grader {
                 };
                 evidence.add(self.with_the_library_at(assignment, path, examine)?);
             }
+            if assignment.rules.values().any(|rule| rule.memory_safe) {
+                self.with_the_library_at(assignment, path, |builder, _| {
+                    memory::examine(examiner, builder, None, &mut evidence)
+                })?;
+            }
             Ok(Some(evidence))
         })
     }
@@ -451,7 +458,14 @@ impl Grader {
         private: &'a [PathBuf],
     ) -> Builder<'a> {
         let private = self.sandbox.then_some(private);
-        Builder { assignment, submission, tools: &self.tools, private, pins: self.pins }
+        Builder {
+            assignment,
+            submission,
+            tools: &self.tools,
+            private,
+            pins: self.pins,
+            sanitized_runs: None,
+        }
     }
 
     /// What the submission's programs must not read.

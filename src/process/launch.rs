@@ -10,6 +10,8 @@ use crate::base::disk::listing::MEGABYTE;
 
 /// The argument that makes this executable the process that starts and watches programs.
 pub const SUPERVISOR_ROLE: &str = "__supervisor";
+/// A program that gets it reserves terabytes, and touches little of them.
+pub const SANITIZER_VARIABLE: &str = "ASAN_OPTIONS";
 
 /// A terminal ends input for one read only, where a pipe ends it for good.
 pub(super) const ENDS_OF_INPUT: usize = 32;

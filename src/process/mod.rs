@@ -34,7 +34,7 @@ use unix as os;
 #[cfg(windows)]
 use windows as os;
 
-pub use launch::{Access, Ending, Launch, Limit, Limits, SUPERVISOR_ROLE};
+pub use launch::{Access, Ending, Launch, Limit, Limits, SANITIZER_VARIABLE, SUPERVISOR_ROLE};
 pub use marks::{Doing, MARKS_VARIABLE, Marking, Site};
 pub use observed::Protections;
 use observed::{Observed, Usage};

@@ -235,6 +235,8 @@ pub enum At {
     Crashes,
     /// The function that was called begins there.
     Defines,
+    /// What the reason speaks of is written there.
+    Stands,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -120,6 +120,7 @@ pub fn quote(failure: &Failure, after: usize, lang: Lang) -> Option<Quote> {
         At::Crashes => {
             tr!(lang, "Crashed at {file}, line {line}", "{file} {line}번째 줄에서 멈췄습니다")
         }
+        At::Stands => tr!(lang, "At {file}, line {line}", "{file} {line}번째 줄"),
         At::Defines => {
             tr!(lang, "Defined at {file}, line {line}", "{file} {line}번째 줄에 정의되어 있습니다")
         }

@@ -8,6 +8,7 @@ use super::names::{file_name, folder_of};
 use super::pinning::InstalledKit;
 use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::runnable::{COPY, Prepared, Runnable, Setting, TEMPORARY, Unrunnable};
+use super::sanitized_run::SanitizedRuns;
 use super::sources::Sources;
 use super::tool_folders::folders_for;
 use super::tools::Tools;
@@ -33,11 +34,16 @@ pub struct Builder<'a> {
     pub private: Option<&'a [PathBuf]>,
     /// Programs get their dice and their clock from the grader, where that can be done.
     pub pins: bool,
+    /// If given, programs are built with a sanitizer, whose reports go here.
+    pub sanitized_runs: Option<&'a SanitizedRuns>,
 }
 
 impl Builder<'_> {
     pub fn prepare(&self, candidate: &Candidate) -> Result<Prepared> {
         match self.assignment.toolchains.get(&candidate.language) {
+            Some(toolchain) if self.sanitized_runs.is_some() && toolchain.mentions("symbols") => {
+                self.prepare_sanitized(candidate, toolchain)
+            }
             Some(toolchain) => self.prepare_sources(candidate, toolchain, &[]),
             None => self.prepare_executable(&candidate.entry),
         }
@@ -55,6 +61,7 @@ impl Builder<'_> {
         Runnable {
             sources: Sources::read(language, &[]),
             own_files: Vec::new(),
+            sanitized_runs: None,
             is_pinned: false,
             needs: Default::default(),
             builds: Vec::new(),
@@ -92,7 +99,7 @@ impl Builder<'_> {
         Ok(Ok(runnable))
     }
 
-    fn prepare_sources(
+    pub(super) fn prepare_sources(
         &self,
         candidate: &Candidate,
         toolchain: &Toolchain,

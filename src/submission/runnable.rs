@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Built;
 use super::names::{file_name, text_of};
+use super::sanitized_run::SanitizedRuns;
 use super::sources::Sources;
 use super::workspace::Workspace;
 use crate::assignment::model::Version;
@@ -62,6 +63,7 @@ pub struct Runnable {
     pub sources: Sources,
     /// The source files that the student wrote.
     pub own_files: Vec<File>,
+    pub sanitized_runs: Option<SanitizedRuns>,
     pub(super) is_pinned: bool,
     pub(super) needs: Needs,
     pub(super) builds: Vec<Built>,

@@ -1,8 +1,13 @@
 //! Pure: parses source text, for what a search of the text cannot tell.
 
 mod definitions;
+mod imports;
+mod outline;
+mod variables;
 
 pub use definitions::{Definition, definitions, package_of};
+pub use imports::Import;
+pub use outline::{Call, Outline, Part, PartKind, outline};
 use tree_sitter::{Node, Parser, Tree};
 
 /// `None` for a toolchain whose language has no grammar here.

@@ -1,5 +1,6 @@
 //! What an assignment's files may say. The comments here are also the JSON Schema's descriptions.
 
+mod demand;
 mod dialogue;
 mod evidence;
 mod late;
@@ -17,6 +18,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use demand::{Construct, Demand};
 pub use dialogue::*;
 pub use evidence::*;
 pub use late::*;

@@ -15,7 +15,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use super::own_tmp::OwnTmp;
 use super::{image, syscall_filter, tree};
 
-use crate::process::{Access, Launch, rlimit};
+use crate::process::{Access, Launch, SANITIZER_VARIABLE, rlimit};
 
 /// The newest Landlock that this code was written against; older kernels enforce what they can.
 const LANDLOCK: ABI = ABI::V6;
@@ -79,7 +79,8 @@ pub fn humble(drops_privileges: bool) -> io::Result<()> {
 
 pub fn limits(launch: &Launch) -> Vec<(Resource, u64)> {
     let threads = tree::machine_threads().map(|threads| (Resource::Nproc, threads + SPARE_THREADS));
-    threads.into_iter().chain([(Resource::Data, most_data(launch))]).collect()
+    let is_plain = launch.environment.iter().all(|(name, _)| name != SANITIZER_VARIABLE);
+    threads.into_iter().chain(is_plain.then(|| (Resource::Data, most_data(launch)))).collect()
 }
 
 /// Such a program dies of a bad access before it starts.

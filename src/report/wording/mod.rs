@@ -1,8 +1,10 @@
 //! Puts findings into words that a beginner can act on, in English and Korean.
 
 mod call;
+mod demand;
 mod difference;
 mod hint;
+mod memory;
 mod mismatch;
 mod note;
 mod turn;
@@ -40,6 +42,8 @@ worded.reason += lang.pick(
         }
         Reason::Turn(fault) => turn::fault(fault, finding, lang),
         Reason::Call { .. } => call::fault(&finding.reason, lang),
+        Reason::Source(fault) => demand::fault(fault, lang),
+        Reason::Memory(fault) => memory::fault(fault, lang),
         Reason::Unrunnable(why) => unrunnable(why, lang),
         Reason::Draws { fault, games } => draws(fault, *games, lang).into(),
         Reason::TooLucky { says, times, tries, expected } => {

@@ -1,0 +1,55 @@
+//! What is wrong with a program's source, or with its use of memory.
+
+use super::trace::Frame;
+use crate::assignment::model::Demand;
+
+#[derive(Clone, Debug)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum SourceFault {
+    Has(Demand, SourceLine),
+    /// That hangs on the class of an object, which the source does not show.
+    MayHave(Demand, SourceLine),
+    Lacks {
+        demand: Demand,
+        /// The function, and where it begins.
+        within: Option<(String, SourceLine)>,
+        /// Where it stands in code that is not called.
+        idle: Option<SourceLine>,
+    },
+    NoSuchFunction(String),
+    Empty(Option<SourceLine>),
+    /// `None` for a language that has no parser here.
+    Unreadable(Option<SourceLine>),
+}
+
+#[derive(Clone, Debug)]
+pub struct MemoryFault {
+    pub kind: Misuse,
+    /// The student's lines: where it happened, and where the memory was allocated and freed.
+    pub at: Option<Frame>,
+    pub allocated: Option<Frame>,
+    pub freed: Option<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Misuse {
+    Leak {
+        bytes: u64,
+        blocks: u64,
+    },
+    Overrun {
+        writes: bool,
+    },
+    AfterFree,
+    OutOfScope,
+    FreedTwice,
+    WrongFree,
+    Stray,
+    /// This machine cannot tell.
+    Unchecked,
+}

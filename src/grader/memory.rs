@@ -1,0 +1,174 @@
+//! `memory-safe`: plays the assignment's tests again under a sanitizer, and reads only its reports.
+
+use std::path::Path;
+use std::sync::PoisonError;
+
+use lazy_regex::{regex, regex_captures};
+
+use super::examiner::Examiner;
+use super::library::{self, Depth};
+use crate::base::error::Result;
+use crate::console::{RunSpec, Typed};
+use crate::evidence::{Evidence, Exchange, Finding, Frame, MemoryFault, Misuse, Reason};
+use crate::fairness::{self, Status};
+
+use crate::submission::{Builder, Chooser, SanitizedRun, SanitizedRuns};
+use crate::trace::LineTable;
+
+/// Adds the evidence for such rules to that of the plain runs. `entry` is the program that was played.
+pub fn examine(
+    examiner: Examiner,
+    builder: &Builder,
+    entry: Option<&str>,
+    evidence: &mut Evidence,
+) -> Result<()> {
+    let assignment = examiner.assignment;
+    let rules: Vec<&String> = assignment
+        .rules
+        .iter()
+        .filter(|(_, rule)| rule.memory_safe && !rule.drop)
+        .map(|(id, _)| id)
+        .collect();
+    if rules.is_empty()
+        || evidence.exercised.is_empty()
+        || evidence.findings.iter().any(|it| it.blocks)
+    {
+        return Ok(());
+    }
+    let runs = SanitizedRuns::default();
+    let builder = &Builder { sanitized_runs: Some(&runs), ..*builder };
+    let chooser = Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) };
+    let Ok(code) = chooser.library(entry) else { return Ok(()) };
+    if !["c", "cpp"].contains(&&*code.language) {
+        evidence.inapplicable.extend(rules.into_iter().cloned());
+        return Ok(());
+    }
+    if cfg!(target_os = "linux") {
+        if assignment.has_a_program()
+            && let Ok(mut runnable) = chooser.choose(entry)?.and_then(|choice| choice.prepared)
+        {
+            examiner.examine(&mut runnable)?;
+        }
+        if assignment.has_library_tests() {
+            library::examine(
+                examiner,
+                builder,
+                &code,
+                Depth { finds_lines: false, is_verbose: false },
+            )?;
+        }
+    }
+    let mut runs = std::mem::take(&mut *runs.lock().unwrap_or_else(PoisonError::into_inner));
+    // The plainest first, whichever thread played it.
+    let is_hidden =
+        |run: &SanitizedRun| assignment.rules.get(&run.rule).is_some_and(|rule| rule.hidden);
+    runs.sort_by_cached_key(|run| {
+        (
+            is_hidden(run),
+            run.turns.len(),
+            run.turns.clone(),
+            run.args.clone(),
+            run.files.clone(),
+            run.rule.clone(),
+        )
+    });
+    let texts = code.own_texts(builder);
+    let is_own = |frame: &Frame| texts.contains_key(&frame.file);
+    let mut findings: Vec<Finding> = Vec::new();
+    for (run, kind) in runs.iter().filter_map(|run| Some((run, misuse(&run.report)?))) {
+        let is_known = |old: &Finding| matches!(&old.reason, Reason::Memory(old) if std::mem::discriminant(&old.kind) == std::mem::discriminant(&kind));
+        if !findings.iter().any(is_known) {
+            let finding = Finding::new("", Reason::Memory(Box::new(placed(kind, run, &is_own))));
+            findings.push(if is_hidden(run) { finding } else { with_its_dialogue(finding, run) });
+        }
+    }
+    let verdicts = fairness::decide(assignment, evidence);
+    let others = || verdicts.iter().filter(|verdict| !verdict.rule.memory_safe);
+    let has_worked = others().any(|it| it.status == Status::Pass)
+        || runs.iter().any(|run| run.report.contains("freed 1"));
+    let never_ends = |it: &Finding| it.last_words().is_some() || it.wanted_an_end;
+    let mut failing = others().filter(|it| it.status == Status::Fail);
+    let obstacle = match runs.is_empty() {
+        _ if has_worked => None,
+        true => failing.find(|verdict| verdict.findings.iter().any(never_ends)),
+        false => failing.next(),
+    };
+    let obstacle = obstacle.map(|verdict| verdict.id.to_owned());
+    if findings.is_empty() && runs.is_empty() && obstacle.is_none() {
+        let unchecked =
+            MemoryFault { kind: Misuse::Unchecked, at: None, allocated: None, freed: None };
+        findings.push(Finding::doubted("", Reason::Memory(Box::new(unchecked))));
+    }
+    for rule in rules {
+        evidence.exercised.insert(rule.clone());
+        evidence.unreached.extend(obstacle.clone().map(|cause| (rule.clone(), cause)));
+        evidence
+            .cases
+            .entry(rule.clone())
+            .or_default()
+            .extend(runs.iter().map(|run| misuse(&run.report).is_none()));
+        evidence
+            .findings
+            .extend(findings.iter().map(|it| Finding { rule: rule.clone(), ..it.clone() }));
+    }
+    evidence.sources.extend(texts.into_iter().filter(|_| !findings.is_empty()));
+    Ok(())
+}
+
+fn misuse(report: &str) -> Option<Misuse> {
+    if let Some((_, bytes, blocks)) =
+        regex_captures!(r"^==homeplate== .*lost ([0-9]+) bytes in ([0-9]+)", report)
+    {
+        return Some(Misuse::Leak {
+            bytes: bytes.parse().ok()?,
+            blocks: blocks.parse().ok().filter(|blocks| *blocks > 0)?,
+        });
+    }
+    Some(match regex_captures!(r"ERROR: AddressSanitizer: (?:attempting )?([\w-]+)", report)?.1 {
+        // The sanitizer's frames are larger than the program's own.
+        "stack-overflow" => return None,
+        "heap-use-after-free" => Misuse::AfterFree,
+        "double-free" => Misuse::FreedTwice,
+        "free" | "alloc-dealloc-mismatch" | "new-delete-type-mismatch" => Misuse::WrongFree,
+        kind if kind.starts_with("stack-use-after") => Misuse::OutOfScope,
+        kind if kind.ends_with("flow") || kind == "unknown-crash" => {
+            Misuse::Overrun { writes: report.contains("\nWRITE of") }
+        }
+        "SEGV" | "BUS" | "negative-size-param" => Misuse::Stray,
+        _ => return None,
+    })
+}
+
+fn placed(kind: Misuse, run: &SanitizedRun, is_own: &dyn Fn(&Frame) -> bool) -> MemoryFault {
+    let table = LineTable::of(Path::new(&run.program));
+    let own_line = |calls: &str| {
+        let addresses =
+            regex!(r"\(([^()\n]*)\+0x([0-9a-f]+)\)").captures_iter(calls.split("\n\n").next()?);
+        let addresses = addresses
+            .filter(|it| !it[1].contains(".so"))
+            .filter_map(|it| u64::from_str_radix(&it[2], 16).ok());
+        let table = table.as_ref()?;
+        addresses.flat_map(|address| table.frames_at(address)).find(is_own)
+    };
+    let after = |heading: &str| own_line(run.report.split_once(heading)?.1);
+    MemoryFault {
+        kind,
+        at: own_line(&run.report),
+        allocated: after("allocated by thread"),
+        freed: after("freed by thread"),
+    }
+}
+
+fn with_its_dialogue(finding: Finding, run: &SanitizedRun) -> Finding {
+    let exchange = |(index, (line, printed)): (usize, &(Option<String>, String))| Exchange {
+        typed: line
+            .clone()
+            .map_or(if index == 0 { Typed::Start } else { Typed::EndOfInput }, Typed::Line),
+        printed: printed.clone(),
+        move_id: None,
+        is_an_answer: false,
+        setup: None,
+    };
+    let spec = RunSpec { args: run.args.clone(), files: run.files.clone(), ..RunSpec::default() };
+    Finding { spec, dialogue: run.turns.iter().enumerate().map(exchange).collect(), ..finding }
+}
