@@ -11,6 +11,7 @@ mod engines;
 mod evidence;
 mod fairness;
 mod grader;
+mod harness;
 mod pin;
 mod process;
 mod reply;

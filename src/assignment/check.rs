@@ -366,9 +366,10 @@ fn check_marked(spec: &Spec, marked: &[Marked], mistakes: &mut Mistakes) {
                     );
                 }
             }
-            "expression" | "template" | "fill" => {
-                let scripts = if kind == "fill" {
-                    Fill::expressions(text).collect()
+            "expression" | "template" | "fill" | "code" => {
+                let code = (kind == "code").then(|| super::Code::from(text.clone()).0.0);
+                let scripts = if kind == "fill" || kind == "code" {
+                    Fill::expressions(code.as_ref().unwrap_or(text)).collect()
                 } else {
                     vec![text.as_str()]
                 };

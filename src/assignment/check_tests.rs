@@ -2,9 +2,10 @@
 
 use std::path::{Component, Path};
 
+use super::code::CodeLine;
 use super::fill::Fill;
 use super::mistake::{Mistakes, Place};
-use super::model::{Compare, ListedDraws, Spec, Test};
+use super::model::{Compare, Given, ListedDraws, Spec, Test, Written};
 use super::pasted::Pasted;
 use super::tree::{Node, Value};
 
@@ -21,6 +22,11 @@ pub fn check(spec: &Spec, tree: &Node, mistakes: &mut Mistakes) {
             test.dialogue.as_ref().map(|text| Pasted::parse(&without_expressions(&text.0)))
         {
             mistakes.add(line_within(node.place_of(&["dialogue"]), line, mistakes), problem);
+        }
+        if let Some(Err((line, problem))) =
+            test.code.as_ref().map(|code| CodeLine::parse_all(&with_zeros(&code.0.0)))
+        {
+            mistakes.add(line_within(node.place_of(&["code"]), line, mistakes), problem);
         }
         check_file_names(node, mistakes);
         check_draws(node, mistakes);
@@ -44,8 +50,11 @@ fn problems(spec: &Spec, test: &Test) -> impl Iterator<Item = (&'static str, &'s
         .dialogue
         .iter()
         .chain(test.input.iter().chain(&test.output).flat_map(|lines| lines.iter()));
-    let texts =
-        texts.chain(test.args.iter()).chain(test.files.values()).chain(test.writes.values());
+    let texts = texts
+        .chain(test.args.iter())
+        .chain(test.files.values().filter_map(Given::text))
+        .chain(test.writes.values().filter_map(Written::text));
+    let texts = texts.chain(test.never.iter()).chain(test.code.iter().map(|code| &code.0));
     let texts: Vec<&Fill> = texts
         .chain(test.send.iter())
         .chain(test.keep_sending.iter())
@@ -54,7 +63,18 @@ fn problems(spec: &Spec, test: &Test) -> impl Iterator<Item = (&'static str, &'s
     let uses_each =
         texts.iter().any(|text| Fill::expressions(&text.0).any(|one| one.contains("each")));
     let has_a_block = texts.iter().any(|text| lazy_regex::regex_is_match!(r"\{%-? *end", &text.0));
-    let asks_the_model = test.needs_the_model();
+    let asks_the_model = test.takes_the_models_output();
+    let lines =
+        test.code.as_ref().and_then(|code| CodeLine::parse_all(&with_zeros(&code.0.0)).ok());
+    let wants_nothing = lines.is_some_and(|lines| lines.iter().all(|it| it.wanted.is_none()))
+        && !test.says_what_is_printed()
+        && !test.generates_input()
+        && test.writes.is_empty()
+        && test.checker.is_none()
+        && test.exit.is_none()
+        && test.ends.is_none()
+        && test.raises.is_none()
+        && test.never.is_empty();
     let ends_named = [test.exit.is_some(), test.ends.is_some(), test.raises.is_some()];
     let names_an_end = ends_named.contains(&true);
     let has_only_words = |text: &Fill| {
@@ -62,9 +82,14 @@ fn problems(spec: &Spec, test: &Test) -> impl Iterator<Item = (&'static str, &'s
             && !text.0.contains(|letter: char| letter.is_ascii_digit() || letter == '{')
     };
     let is_unchecked = test.compare.unwrap_or(spec.compare) == Compare::Numbers
-        && test.writes.values().any(has_only_words);
+        && test.writes.values().filter_map(Written::text).any(has_only_words);
     [
         (is_unchecked, "writes", "only numbers are compared and this file has none, so any words would pass; give it a test of its own with another `compare`"),
+        (wants_nothing, "code", "these lines demand nothing: end one with `==> VALUE`, or give the `output`"),
+        (test.code.as_ref().is_some_and(|it| it.asks_the_model()) && spec.model.is_none(), "code", "a `==>` with nothing after it takes the model's answer: write the value, or name a `model` at the top"),
+        (test.writes.values().any(|it| matches!(it, Written::Exists(true))), "writes", "`true` is not enough: write \"...\" for a file with any text"),
+        (test.never.iter().any(|text| text.0.trim().is_empty()), "never", "every run prints an empty text"),
+        (test.checker.is_some() && test.waits, "waits", "a checker runs after the end, so the program cannot be left waiting"),
         (test.rule.is_empty(), "", "a test needs the `rule` that it tests"),
         (test.dialogue.is_some() && (test.input.is_some() || test.output.is_some()), "dialogue", "give either `dialogue`, or `input` and `output`"),
         (has_a_text && test.generates_input(), "send", "`send` and `keep-sending` take their answers from the model, so they go with no `dialogue`, `input` or `output`"),
@@ -86,6 +111,18 @@ fn without_expressions(text: &str) -> String {
     Fill::expressions(text)
         .filter(|one| one.contains(['«', '»']))
         .fold(text.to_owned(), |text, one| text.replace(one, ""))
+}
+
+/// Each expression as a value that it might give.
+fn with_zeros(text: &str) -> String {
+    lazy_regex::regex_replace_all!(r"\{\{ '\{\{' \}\}|\{\{[^{}\n]*\}\}", text, |it: &str| if it
+        .contains("'{{'")
+    {
+        "{{"
+    } else {
+        "0"
+    })
+    .into_owned()
 }
 
 /// The place of one line of a text that is written over several lines.

@@ -1,6 +1,7 @@
 //! The files that an assignment names besides its TOML: libraries, the model, and `provided/`.
 //! Their contents go into the assignment's hash.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::check_tests::stays_within;
@@ -32,7 +33,39 @@ pub fn classpath(tree: &Node, mistakes: &mut Mistakes, hash: &mut Fingerprint) -
 
 /// Finds the model beside the file that names it.
 pub fn model(tree: &Node, mistakes: &mut Mistakes, hash: &mut Fingerprint) -> Option<PathBuf> {
-    let node = tree.get("model")?;
+    beside(tree.get("model")?, "the model", mistakes, hash)
+}
+
+/// The checkers of tests, and the files that they give or want.
+pub fn attached(
+    tree: &Node,
+    mistakes: &mut Mistakes,
+    hash: &mut Fingerprint,
+) -> HashMap<String, PathBuf> {
+    let mut found = HashMap::new();
+    for test in tree.get("test").into_iter().flat_map(Node::children) {
+        let files = ["files", "writes"]
+            .into_iter()
+            .filter_map(|key| test.get(key))
+            .flat_map(Node::children);
+        let files = files.filter_map(|it| it.get("file")).map(|node| (node, "a test's file"));
+        for (node, what) in files.chain(test.get("checker").map(|node| (node, "a checker"))) {
+            let path = beside(node, what, mistakes, hash);
+            if path.as_ref().is_some_and(|path| path.is_dir()) {
+                mistakes.add(node.place.clone(), format!("{what} cannot be a folder"));
+            }
+            found.extend(node.as_str().map(String::from).zip(path));
+        }
+    }
+    found
+}
+
+fn beside(
+    node: &Node,
+    what: &str,
+    mistakes: &mut Mistakes,
+    hash: &mut Fingerprint,
+) -> Option<PathBuf> {
     let name = node.as_str()?;
     let path = mistakes
         .source(node.place.file)
@@ -51,11 +84,11 @@ pub fn model(tree: &Node, mistakes: &mut Mistakes, hash: &mut Fingerprint) -> Op
     };
     let found = match name {
         _ if !stays_within(name) => {
-            Err(Error::usage("the model must lie within the assignment's folder"))
+            Err(Error::usage(format!("{what} must lie within the assignment's folder")))
         }
-        _ if Path::new(name).starts_with(PROVIDED) => Err(Error::usage(
-            "every student gets what is in provided/, so the model cannot lie there",
-        )),
+        _ if Path::new(name).starts_with(PROVIDED) => Err(Error::usage(format!(
+            "every student gets what is in provided/, so {what} cannot lie there"
+        ))),
         _ => find(),
     };
     found.map_err(|error| mistakes.add(node.place.clone(), error.to_string())).ok()

@@ -6,6 +6,8 @@
 mod chain;
 mod check;
 mod check_tests;
+mod code;
+mod datum;
 mod fill;
 mod layers;
 mod materials;
@@ -23,6 +25,8 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 pub use check_tests::stays_within;
+pub use code::{Code, CodeLine, Wanted};
+pub use datum::{Datum, Leeway};
 pub use fill::{Fill, quoted, unmasked};
 pub use layers::{LARGEST_FILE, MAIN_FILE, built_in_files, built_in_names, toml_files};
 pub use materials::PROVIDED;
@@ -46,6 +50,8 @@ pub struct Assignment {
     pub model_path: Option<PathBuf>,
     /// What is put beside every submission.
     pub provided: Vec<File>,
+    /// The checkers and files that tests name, by their names as written.
+    pub attached: HashMap<String, PathBuf>,
     /// The assignment's own folder, unless it is built in.
     pub folder: Option<PathBuf>,
     /// The name and the override that it was loaded by.
@@ -115,6 +121,8 @@ impl Assignment {
         }
         let classpath = materials::classpath(&tree, &mut mistakes, &mut hash);
         let model_path = materials::model(&tree, &mut mistakes, &mut hash);
+        let attached = materials::attached(&tree, &mut mistakes, &mut hash);
+        private.extend(attached.values().cloned());
         let provided = materials::provided(&folders, &mut hash)?;
         // Around an assignment of one file, only what belongs to it is kept from programs.
         let beside =
@@ -131,6 +139,7 @@ impl Assignment {
             classpath,
             model_path,
             provided,
+            attached,
             folder: folders.into_iter().next(),
             given,
             sources: mistakes,

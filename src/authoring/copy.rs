@@ -82,6 +82,21 @@ pub fn copy_for(
         }
     }
     let tests = answered_tests(assignment, &tests, &sheet, &is_kept, reader)?;
+    let named = |test: &toml::Table| -> Vec<String> {
+        let files = ["files", "writes"]
+            .into_iter()
+            .filter_map(|key| test.get(key)?.as_table())
+            .flat_map(toml::Table::values);
+        files
+            .filter_map(|it| it.get("file"))
+            .chain(test.get("checker"))
+            .filter_map(|it| it.as_str().map(String::from))
+            .collect()
+    };
+    for name in tests.iter().flat_map(named).collect::<std::collections::BTreeSet<_>>() {
+        let path = &assignment.attached[&name];
+        files.push((name, fs::read(path).reading_given(path)?));
+    }
     if reader == Reader::Student {
         conceal_values(&mut written, &tests, assignment)?;
     }
@@ -120,13 +135,35 @@ fn answered_tests(
             );
             continue;
         }
-        if !test.needs_the_model() {
+        if !test.needs_the_model() && (test.checker.is_none() || assignment.model.is_none()) {
             tests.extend(own.take(1).map(|_| table.clone()));
             continue;
         }
-        table.retain(|key, _| ["compare", "tolerance", "prompts", "refuses"].contains(&key));
+        let kept = [
+            "compare",
+            "tolerance",
+            "prompts",
+            "refuses",
+            "in-order",
+            "checker",
+            "files",
+            "writes",
+        ];
+        table.retain(|key, _| kept.contains(&key));
         for (_, script) in own {
-            let recorded = test_of(&test.rule, script).into_iter().chain(table.clone()).collect();
+            let mut recorded = test_of(&test.rule, script);
+            for (key, value) in &table {
+                let toml::Value::Table(files) = value else {
+                    recorded.insert(key.clone(), value.clone());
+                    continue;
+                };
+                // A file's text has been filled in, and all else stays as it was written.
+                let filled =
+                    recorded.entry(key).or_insert(toml::Table::new().into()).as_table_mut();
+                filled.into_iter().for_each(|it| {
+                    it.extend(files.clone().into_iter().filter(|it| !it.1.is_str()))
+                });
+            }
             if !tests.contains(&recorded) {
                 tests.push(recorded);
             }

@@ -6,5 +6,6 @@ pub mod error;
 pub mod language;
 pub mod moment;
 mod months;
+pub mod near_miss;
 pub mod once_each;
 pub mod parallel;

@@ -1,13 +1,15 @@
 //! What the engine asks of a program, whether it is a process or a test's script.
 
-use indexmap::IndexMap;
+use std::path::PathBuf;
 
 use crate::assignment::model::ListedDraws;
 use crate::assignment::{Fill, ScriptError, Variables};
 use crate::base::error::Result;
+use crate::harness::Results;
 use crate::pin::{Draws, Observed, Pinning};
 use crate::process::{Completeness, Ending, Site};
 use crate::reply::Screen;
+use crate::submission::Workspace;
 
 /// How one run of a program is started.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,6 +17,10 @@ pub struct RunSpec {
     pub args: Vec<String>,
     /// Put beside the program: names and contents.
     pub files: Vec<(String, String)>,
+    /// The same, for files that lie beside the assignment.
+    pub copies: Vec<(String, PathBuf)>,
+    /// A test's lines without their answers, to run in place of the main program.
+    pub code: Option<String>,
     /// Removed first, so that what is there afterwards is the program's doing.
     pub absent: Vec<String>,
     /// Through its main function, for a script that defines one and never calls it.
@@ -27,9 +33,9 @@ pub struct RunSpec {
 }
 
 impl RunSpec {
-    pub fn filled(
+    pub fn filled<'a>(
         args: &[Fill],
-        files: &IndexMap<String, Fill>,
+        files: impl IntoIterator<Item = (&'a String, &'a Fill)>,
         draws: Option<&ListedDraws>,
         variables: &Variables,
         dice: &mut dyn FnMut() -> u64,
@@ -88,9 +94,17 @@ pub trait Console: Send {
     /// `Typed::Start` types nothing, and hears what the program says first.
     fn send(&mut self, typed: &Typed, wait: &Wait) -> Result<Reply>;
     fn stop(&mut self);
-    /// The text of a file beside the program.
-    fn file(&self, _name: &str) -> Option<String> {
+    /// A file beside the program.
+    fn file(&self, _name: &str) -> Option<Vec<u8>> {
         None
+    }
+    /// What came of the latest run's `RunSpec::code`.
+    fn results(&self) -> Option<Results> {
+        None
+    }
+    /// Gives up the folder of the latest run, and says where in it that was started.
+    fn leave_its_folder(&mut self) -> Result<Option<(Workspace, PathBuf)>> {
+        Ok(None)
     }
     /// What the running program is to draw from now on.
     fn list_draws(&mut self, _draws: &Draws) -> Result<()> {

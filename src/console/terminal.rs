@@ -9,6 +9,7 @@ use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use super::sanitized::Sanitized;
 use crate::base::disk::encoding::readable;
 use crate::base::error::{Context, Error, Result};
+use crate::harness::{CASE_FILE, Harness, RESULTS_FILE, Refusal, Results};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
 use crate::process::{
     Completeness, Ending, Limits, MARKS_VARIABLE, Marking, Patience, Program, Site, Waiting,
@@ -29,6 +30,7 @@ pub struct Terminals<'a> {
     limits: Limits,
     commands: Commands,
     marking: Option<Marking>,
+    harness: Option<&'a Harness>,
     /// What has been learned about waiting for this program.
     pub patience: Arc<Patience>,
 }
@@ -42,7 +44,13 @@ impl<'a> Terminals<'a> {
     ) -> Self {
         let patience = Arc::new(Patience::new(waiting));
         let marking = (waiting == Waiting::Fallback).then_some(Marking::Waits);
-        Self { runnable, limits, commands, marking, patience }
+        Self { runnable, limits, commands, marking, harness: None, patience }
+    }
+
+    /// They run tests' lines, in place of the main program.
+    pub fn of_a_harness(harness: &'a Harness, limits: Limits, waiting: Waiting) -> Self {
+        let commands = Commands { usual: harness.runnable.command.clone(), through_main: None };
+        Self { harness: Some(harness), ..Self::new(&harness.runnable, limits, waiting, commands) }
     }
 
     /// For a replay.
@@ -54,7 +62,14 @@ impl<'a> Terminals<'a> {
 impl Launcher for Terminals<'_> {
     fn console(&self) -> Result<Box<dyn Console + '_>> {
         let (workspace, screens) = (Workspace::new()?, HashMap::new());
-        let inner = Box::new(Terminal { all: self, program: None, pins: None, workspace, screens });
+        let inner = Box::new(Terminal {
+            all: self,
+            program: None,
+            pins: None,
+            refusal: None,
+            workspace,
+            screens,
+        });
         Ok(match &self.runnable.sanitized_runs {
             Some(runs) => Box::new(Sanitized::new(inner, runs, &self.runnable.command)),
             None => inner,
@@ -97,6 +112,8 @@ struct Terminal<'a> {
     /// Stands before the workspace, so that it is gone before its folder is removed.
     program: Option<Program<'a>>,
     pins: Option<RunFile>,
+    /// Why the latest run's lines could not be started.
+    refusal: Option<Refusal>,
     workspace: Workspace,
     /// Most replies come again and again, and telling an encoding costs as much as a turn.
     screens: HashMap<Vec<u8>, Screen>,
@@ -119,7 +136,18 @@ impl Console for Terminal<'_> {
 
     fn start(&mut self, spec: &RunSpec) -> Result<()> {
         (self.program, self.pins) = (None, None);
-        let Terminals { runnable, limits, commands, marking, patience } = self.all;
+        let Terminals { runnable, limits, commands, marking, harness, patience } = self.all;
+        self.refusal = None;
+        if let Some((harness, code)) = harness.zip(spec.code.as_ref()) {
+            let path = self.workspace.temporary().join(CASE_FILE);
+            match harness.case(code) {
+                Ok(case) => fs::write(&path, case).writing(&path)?,
+                Err(refusal) => {
+                    self.refusal = Some(refusal);
+                    return Ok(());
+                }
+            }
+        }
         let command = commands.through_main.as_ref().filter(|_| spec.calls_main);
         let command = [&command.unwrap_or(&commands.usual)[..], &spec.args].concat();
         let mut launch = runnable.launch(&command, &self.workspace, *limits);
@@ -140,11 +168,23 @@ impl Console for Terminal<'_> {
                 .and_then(|()| fs::write(&path, text))
                 .writing(&path)?;
         }
+        for (path, from) in
+            spec.copies.iter().filter_map(|(name, from)| Some((self.path_of(name)?, from)))
+        {
+            let bytes = fs::read(from).reading_given(from)?;
+            launch.scratch_bytes += bytes.len() as u64;
+            fs::create_dir_all(path.with_file_name(""))
+                .and_then(|()| fs::write(&path, bytes))
+                .writing(&path)?;
+        }
         self.program = Some(Program::start(&launch, patience)?);
         Ok(())
     }
 
     fn send(&mut self, typed: &Typed, wait: &Wait) -> Result<Reply> {
+        if self.refusal.is_some() {
+            return Ok(Reply { screen: Screen::default(), ending: Some(Ending::Exited(1)) });
+        }
         let program = (self.program.as_mut())
             .ok_or_else(|| Error::machine("the grader lost track of the program"))?;
         if let Some(pins) = self.pins.as_mut().filter(|_| *typed != Typed::Start) {
@@ -183,9 +223,25 @@ impl Console for Terminal<'_> {
         self.program = None;
     }
 
-    fn file(&self, name: &str) -> Option<String> {
-        let bytes = fs::read(self.path_of(name).filter(|path| path.is_file())?).ok()?;
-        Some(readable(&bytes).replace("\r\n", "\n"))
+    fn file(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.path_of(name).filter(|path| path.is_file())?).ok()
+    }
+
+    fn results(&self) -> Option<Results> {
+        if self.refusal.is_some() {
+            return Some(Results::refused(self.refusal.clone()));
+        }
+        let folder = self.all.harness.map(|_| self.workspace.temporary())?;
+        let path = Some(folder.join(RESULTS_FILE))
+            .filter(|it| it.is_file() && !it.is_symlink() && !folder.is_symlink())?;
+        Some(Results::read(&readable(&fs::read(path).ok()?)))
+    }
+
+    fn leave_its_folder(&mut self) -> Result<Option<(Workspace, PathBuf)>> {
+        (self.program, self.pins) = (None, None);
+        let within = self.path_of("");
+        let left = std::mem::replace(&mut self.workspace, Workspace::new()?);
+        Ok(within.map(|within| (left, within)))
     }
 
     fn list_draws(&mut self, draws: &Draws) -> Result<()> {

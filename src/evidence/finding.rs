@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::code_fault::{MemoryFault, SourceFault};
 use super::trace::{Stop, Trace};
-use crate::assignment::Variables;
+use crate::assignment::{CodeLine, Variables};
 use crate::base::language::Text;
 use crate::console::{RunSpec, Typed};
 use crate::evidence::step::{Attempt, MoveId, Step};
 use crate::pin::{Draws, Observed};
 use crate::process::Ending;
-use crate::reply::{Fault, Mismatch};
+use crate::reply::{CodeFault, Fault, Mismatch};
 use crate::submission::Unrunnable;
 
 #[derive(Clone, Debug)]
@@ -56,6 +56,21 @@ pub struct Finding {
     pub origin: Origin,
     /// From a replay in which the program did the same.
     pub trace: Option<Trace>,
+    /// Of a test that runs its own lines.
+    pub code: Option<CodeShown>,
+}
+
+/// A test's own lines, up to the one that shows a fault.
+#[derive(Clone, Debug, Default)]
+pub struct CodeShown {
+    pub lines: Vec<CodeLine>,
+    /// The variables in the last.
+    pub values: Vec<(String, String)>,
+    pub as_python: bool,
+    /// The file and line of the function that the last one calls.
+    pub defined: Option<(String, u32)>,
+    /// A name that the student's code lacks, and the one that it has instead.
+    pub near_miss: Option<(String, String)>,
 }
 
 /// How a finding came about, for playing it again.
@@ -93,6 +108,7 @@ impl Finding {
             is_in_the_frame: false,
             origin: Origin::default(),
             trace: None,
+            code: None,
         }
     }
 
@@ -150,6 +166,9 @@ impl Finding {
         match &self.reason {
             Reason::Unrunnable(Unrunnable::BuildFailed { output, .. }) => Some(output),
             Reason::Turn(Fault::Stopped { .. }) => Some(&self.dialogue.last()?.printed),
+            Reason::Turn(Fault::Code(fault)) if let CodeFault::Unbuilt(message) = &**fault => {
+                Some(message)
+            }
             Reason::Call {
                 fault: CallFault::Unreadable { error, .. } | CallFault::Raised { error, .. },
                 ..

@@ -5,13 +5,14 @@ use crate::assignment::Assignment;
 use crate::assignment::model::Function;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::console::{Commands, Launcher, Series, Terminals};
+use crate::console::{Commands, Launcher, Series, Tally, Terminals};
 use crate::engines::calls::{self, Called, Callee, Caller, Driver, Mender, Results};
 use crate::engines::moves::search;
 use crate::engines::tests::{self, Model, Sheet};
 use crate::evidence::Evidence;
 use crate::fairness;
 use crate::grader::solution::Solution;
+use crate::harness::Outline;
 use crate::run::Target;
 use crate::run::settings::Settings;
 use crate::submission::{Runnable, Sources};
@@ -44,7 +45,7 @@ impl<'a> Examiner<'a> {
     pub fn converse(self, sources: &Sources, launcher: &dyn Launcher) -> Result<Evidence> {
         let series = Series::new(self.settings.seed);
         let target = self.target(sources, launcher, &series);
-        let mut evidence = self.with_the_model(|model| tests::run_all(&target, model))?;
+        let mut evidence = self.with_the_model(|model| tests::run_all(&target, model, None))?;
         if self.assignment.has_moves() {
             evidence.add(search::search(&target)?);
         }
@@ -56,6 +57,21 @@ impl<'a> Examiner<'a> {
             is_signalled: launcher.is_signalled(),
             ..evidence
         })
+    }
+
+    /// Plays the tests that run their own lines.
+    pub fn run_code(
+        self,
+        sources: &Sources,
+        launcher: &dyn Launcher,
+        outline: &Outline,
+    ) -> Result<Evidence> {
+        let series = Series::new(self.settings.seed);
+        let target = self.target(sources, launcher, &series);
+        let evidence =
+            self.with_the_model(|model| tests::run_all(&target, model, Some(outline)))?;
+        let (Tally { inputs, runs }, pinning) = (series.tally(), launcher.pinning());
+        Ok(Evidence { inputs, runs, pinning, is_signalled: launcher.is_signalled(), ..evidence })
     }
 
     fn with_the_model<T>(self, use_it: impl FnOnce(Option<Model>) -> T) -> T {
@@ -103,6 +119,7 @@ impl<'a> Examiner<'a> {
     ) -> Result<Evidence> {
         let mut evidence = self.converse(sources, launcher)?;
         evidence.add(self.call(callee)?.evidence(self.assignment));
+        evidence.add(self.run_code(sources, launcher, &Outline::default())?);
         Ok(evidence)
     }
 

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use crate::assignment::{Assignment, ScriptError};
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::Result;
 use crate::base::once_each::OnceEach;
-use crate::evidence::{Evidence, HeldBack};
+use crate::evidence::{Evidence, Finding, HeldBack};
 use crate::fairness::{self, Status};
 use crate::grader::examiner::Examiner;
 use crate::grader::idlers::Idler;
+use crate::reply::{CodeFault, Fault};
 
 pub type Held = BTreeMap<String, HeldBack>;
 
@@ -47,6 +49,10 @@ impl Gates {
 }
 
 pub fn held_back(examiner: Examiner, model: Option<&Evidence>) -> Result<Held> {
+    model
+        .iter()
+        .flat_map(|it| &it.findings)
+        .try_for_each(|it| refuse_a_faulty_test(examiner.assignment, it))?;
     let mut held = Held::new();
     let mut hold = |evidence: &Evidence, status: Status, why: HeldBack| {
         let verdicts = fairness::decide(examiner.assignment, evidence);
@@ -59,4 +65,41 @@ pub fn held_back(examiner: Examiner, model: Option<&Evidence>) -> Result<Held> {
     }
     model.into_iter().for_each(|model| hold(model, Status::Fail, HeldBack::TheModelFailsIt));
     Ok(held)
+}
+
+/// Lines that do not compile with the model, and a checker that does not pass it, can judge nobody.
+fn refuse_a_faulty_test(assignment: &Assignment, finding: &Finding) -> Result<()> {
+    let problem = match finding.fault() {
+        Some(Fault::Rejected(why)) => format!("the checker does not pass the model: {why}"),
+        Some(Fault::CheckerBroke(why)) => {
+            format!("the checker breaks down on the model's output:\n{why}")
+        }
+        Some(Fault::Code(fault)) => {
+            let line = finding
+                .code
+                .iter()
+                .flat_map(|it| it.lines.last())
+                .map(|it| it.text.trim())
+                .collect::<String>();
+            match &**fault {
+                CodeFault::Unbuilt(why) => {
+                    format!("`{line}` does not compile with the model: {why}")
+                }
+                CodeFault::NotInItsLanguage => {
+                    "these lines are not code in the model's language".to_owned()
+                }
+                _ => return Ok(()),
+            }
+        }
+        _ => return Ok(()),
+    };
+    let first = finding.code.iter().flat_map(|it| it.lines.last()).map(|it| it.text.trim());
+    let codes = assignment
+        .tests
+        .iter()
+        .filter(|it| it.rule == finding.rule)
+        .filter_map(|it| it.code.as_ref());
+    let source = codes.max_by_key(|code| first.clone().all(|line| code.0.0.contains(line)));
+    let source = source.map_or(finding.rule.clone(), |code| code.0.0.clone());
+    Err(assignment.blame(ScriptError { source, problem }))
 }

@@ -15,12 +15,17 @@ pub struct Depth {
 }
 
 pub fn examine(
-    _examiner: Examiner,
+    examiner: Examiner,
     builder: &Builder,
     library: &Library,
-    _depth: Depth,
+    depth: Depth,
 ) -> Result<Evidence> {
-    let mut evidence = Evidence::default();
+    let mut evidence = super::code::examine(
+        examiner,
+        builder,
+        library,
+        depth.finds_lines.then_some(depth.is_verbose),
+    )?;
     evidence.add(source::examine(builder.assignment, library));
     if !evidence.findings.is_empty() {
         evidence.sources = library.own_texts(builder);

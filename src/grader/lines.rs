@@ -6,25 +6,24 @@ use super::examiner::Examiner;
 use crate::assignment::model::Kind;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::engines::calls::Driver;
+use crate::console::Terminals;
 use crate::evidence::{Evidence, Finding};
 use crate::submission::{self, Prepared, Runnable};
 use crate::trace::{self, LineTable, OwnFiles, Tracer};
 use crate::{fairness, report};
 
 /// `with_symbols` builds the program again for its line table, if it is a compiled one.
-pub fn find(
+pub fn find<'a>(
     examiner: Examiner,
-    runnable: &mut Runnable,
+    (runnable, terminals): (&Runnable, &(dyn Fn() -> Terminals<'a> + Sync)),
     with_symbols: &dyn Fn() -> Result<Option<Prepared>>,
     evidence: &mut Evidence,
     is_verbose: bool,
 ) -> Result<()> {
     let assignment = examiner.assignment;
-    let driver = Driver::install(assignment, runnable)?;
     let own = runnable.own_files.iter();
     evidence.sources = own.map(|it| (it.name.clone(), submission::text_of(it))).collect();
-    let (runnable, shown) = (&*runnable, to_replay(examiner, evidence, is_verbose));
+    let shown = to_replay(examiner, evidence, is_verbose);
     if shown.is_empty() || !runnable.pinning().dice {
         return Ok(());
     }
@@ -36,7 +35,7 @@ pub fn find(
     let replay = |index: &usize| {
         let finding = &evidence.findings[*index];
         let (marking, limits) = Tracer::needs(finding, assignment.limits);
-        let terminals = examiner.terminals(runnable, driver.as_ref()).marking(marking, limits);
+        let terminals = terminals().marking(marking, limits);
         if !evidence.is_signalled {
             terminals.patience.doubt_the_kit();
         }

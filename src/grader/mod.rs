@@ -1,5 +1,6 @@
 //! One submission from path to report: assignment + submission -> evidence -> verdict -> report.
 
+mod code;
 pub mod examiner;
 pub mod gate;
 pub mod idlers;
@@ -21,12 +22,15 @@ use crate::assignment::model::{COMMAND, Kind};
 use crate::base::disk;
 use crate::base::error::{Error, Result};
 use crate::base::language::{Lang, Text};
+use crate::engines::calls::Driver;
+use crate::engines::tests;
 use crate::evidence::{Evidence, Finding, Note, Reason, Unclear};
 use crate::fairness;
 use crate::grader::examiner::Examiner;
 use crate::grader::gate::{Gates, Held};
 use crate::grader::idlers::Idler;
-use crate::grader::solution::{Solution, Solutions};
+use crate::grader::solution::{Built, Solution, Solutions};
+use crate::harness::Harness;
 use crate::process;
 use crate::report::{self, Report, Subject};
 use crate::run::settings::Settings;
@@ -267,9 +271,10 @@ impl Grader {
                     candidate.filter(|_| self.finds_lines && !evidence.findings.is_empty())
                 {
                     let with_symbols = &|| builder.with_symbols(candidate);
+                    let driver = Driver::install(assignment, &mut runnable)?;
                     lines::find(
                         examiner,
-                        &mut runnable,
+                        (&runnable, &|| examiner.terminals(&runnable, driver.as_ref())),
                         with_symbols,
                         &mut evidence,
                         self.verbose,
@@ -419,14 +424,37 @@ impl Grader {
     /// `None` if nothing asks the model.
     pub fn solution(&self, assignment: &Assignment) -> Result<Option<Arc<Solution>>> {
         self.solutions.of(assignment, &self.settings, || {
-            let built =
-                self.build(assignment, assignment.model_path.as_deref().unwrap_or(Path::new("")));
-            built.map_err(|error| match error {
+            let faulty = |what: &str, error| match error {
                 Error::Usage(why) => {
-                    Error::Assignment(format!("error: the model solution cannot be run: {why}"))
+                    Error::Assignment(format!("error: {what} cannot be run: {why}"))
                 }
                 other => other,
-            })
+            };
+            let (path, mut built) =
+                (assignment.model_path.as_deref().unwrap_or(Path::new("")), Built::default());
+            let [as_a_program, as_code] = solution::is_asked(assignment);
+            let program = as_a_program.then(|| self.build(assignment, path));
+            built.program =
+                program.transpose().map_err(|error| faulty("the model solution", error))?;
+            if as_code {
+                let codes = tests::codes_of(assignment, &self.settings)?;
+                let harness = self.with_the_library_at(assignment, path, |builder, model| {
+                    Harness::build(builder, model, &codes)
+                })?;
+                let unrunnable =
+                    |why| faulty("the model solution", Error::usage(report::why_unrunnable(&why)));
+                built.harness = Some(harness.map_err(unrunnable)?);
+            }
+            for name in assignment.tests.iter().filter_map(|test| test.checker.as_ref()) {
+                if !built.checkers.contains_key(name) {
+                    let checker = self.build(&Assignment::blank()?, &assignment.attached[name]);
+                    built.checkers.insert(
+                        name.clone(),
+                        checker.map_err(|error| faulty("the checker", error))?,
+                    );
+                }
+            }
+            Ok(built)
         })
     }
 

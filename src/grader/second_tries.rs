@@ -20,10 +20,15 @@ pub struct Standing {
 }
 
 pub fn plays(examiner: Examiner, runnable: &Runnable) -> Result<bool> {
+    until_steady(|| clocks(examiner, runnable), || examiner.starts_a_game(runnable))
+}
+
+/// Does the work again for as long as it changes the clocks.
+pub fn until_steady<C: PartialEq, T>(clocks: impl Fn() -> C, mut work: impl FnMut() -> T) -> T {
     loop {
-        let (before, plays) = (clocks(examiner, runnable), examiner.starts_a_game(runnable));
-        if clocks(examiner, runnable) == before {
-            return plays;
+        let (before, result) = (clocks(), work());
+        if clocks() == before {
+            return result;
         }
     }
 }

@@ -1,26 +1,52 @@
-//! The assignment's model solution: built once, and asked each question once, for a whole class.
+//! The instructor's own programs, the model solution and the checkers: each is built once, and the
+//! model is asked each question once, for a whole class.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::assignment::Assignment;
+use crate::assignment::model::Test;
 use crate::base::error::{Error, Result};
 use crate::base::once_each::OnceEach;
-use crate::console::{Commands, Series, Terminals};
+use crate::console::{Commands, Launcher, Series, Terminals};
 use crate::engines::calls::{self, Caller, Driver, Results};
 use crate::engines::tests::{Answers, Model};
+use crate::harness::Harness;
 use crate::pin::Pinning;
 use crate::process::Patience;
 use crate::run::CrashReader;
 use crate::run::settings::Settings;
-use crate::submission::Runnable;
+use crate::submission::{Runnable, Sources};
 
 pub struct Solution {
-    runnable: Runnable,
+    built: Built,
     driver: Option<Driver>,
     patience: Arc<Patience>,
     /// Those that it gave before it showed a need for the real clock do not count afterwards.
     answers: OnceEach<Pinning, Arc<Answers>>,
     pub results: Results,
+    no_sources: Sources,
+}
+
+/// Each is there if something asks it.
+#[derive(Default)]
+pub struct Built {
+    pub program: Option<Runnable>,
+    pub harness: Option<Harness>,
+    pub checkers: HashMap<String, Runnable>,
+}
+
+/// Whether anything asks the model's program, and whether anything asks its code.
+pub fn is_asked(assignment: &Assignment) -> [bool; 2] {
+    let asks = |test: &Test| {
+        test.needs_the_model() || (test.checker.is_some() && assignment.model.is_some())
+    };
+    let by_tests =
+        |of_code: bool| assignment.tests.iter().any(|it| asks(it) && it.code.is_some() == of_code);
+    [
+        by_tests(false) || assignment.functions.values().any(|function| function.asks_the_model),
+        by_tests(true),
+    ]
 }
 
 /// By the hash of their assignment, as an override may name another model.
@@ -28,16 +54,16 @@ pub struct Solution {
 pub struct Solutions(OnceEach<String, Result<Arc<Solution>>>);
 
 impl Solutions {
-    /// `build` is called once for each assignment that has a model.
+    /// `build` is called once for each assignment that needs any of them.
     pub fn of(
         &self,
         assignment: &Assignment,
         settings: &Settings,
-        build: impl FnOnce() -> Result<Runnable>,
+        build: impl FnOnce() -> Result<Built>,
     ) -> Result<Option<Arc<Solution>>> {
-        let asks_it = assignment.tests.iter().any(|test| test.needs_the_model())
-            || assignment.functions.values().any(|function| function.asks_the_model);
-        if !asks_it {
+        if is_asked(assignment) == [false; 2]
+            && assignment.tests.iter().all(|it| it.checker.is_none())
+        {
             return Ok(None);
         }
         let make = || Solution::new(assignment, settings, build()?).map(Arc::new);
@@ -46,16 +72,18 @@ impl Solutions {
 }
 
 impl Solution {
-    fn new(assignment: &Assignment, settings: &Settings, mut runnable: Runnable) -> Result<Self> {
+    fn new(assignment: &Assignment, settings: &Settings, mut built: Built) -> Result<Self> {
         let mut driver = None;
-        if assignment.functions.values().any(|function| function.asks_the_model) {
+        if let Some(program) = &mut built.program
+            && assignment.functions.values().any(|function| function.asks_the_model)
+        {
             let no_driver = "error: functions can take their answers only from a model in Python";
-            let installed = Driver::install(assignment, &mut runnable)?;
+            let installed = Driver::install(assignment, program)?;
             driver = Some(installed.ok_or_else(|| Error::Assignment(no_driver.to_owned()))?);
         }
-        let (patience, (answers, results)) =
+        let (patience, (answers, results, no_sources)) =
             (Arc::new(Patience::new(settings.waiting)), Default::default());
-        let mut solution = Self { runnable, driver, patience, answers, results };
+        let mut solution = Self { built, driver, patience, answers, results, no_sources };
         let mut pinning = None;
         while pinning.replace(solution.pinning()) != Some(solution.pinning())
             && let Some(model) = solution.as_a_callee(assignment)
@@ -68,23 +96,45 @@ impl Solution {
     pub fn as_a_callee<'a>(&'a self, assignment: &'a Assignment) -> Option<Caller<'a>> {
         Some(Caller {
             assignment,
-            runnable: &self.runnable,
+            runnable: self.built.program.as_ref()?,
             driver: self.driver.as_ref()?,
             series: Series::new(0),
         })
     }
 
     pub fn as_a_model<T>(&self, assignment: &Assignment, use_it: impl FnOnce(Model) -> T) -> T {
-        let commands = Commands { usual: self.runnable.command.clone(), through_main: None };
-        let mut terminals =
-            Terminals::new(&self.runnable, assignment.limits, self.patience.waiting, commands);
-        terminals.patience = self.patience.clone();
-        let crashes = CrashReader { spec: assignment, sources: &self.runnable.sources };
-        let answers = self.answers.get(self.pinning(), Arc::default);
-        use_it(Model { assignment, launcher: &terminals, crashes, answers: &answers })
+        let (Built { program, harness, checkers }, limits, waiting) =
+            (&self.built, assignment.limits, self.patience.waiting);
+        let program = program.as_ref().map(|it| {
+            let mut terminals = Terminals::new(
+                it,
+                limits,
+                waiting,
+                Commands { usual: it.command.clone(), through_main: None },
+            );
+            terminals.patience = self.patience.clone();
+            terminals
+        });
+        let harness = harness.as_ref().map(|it| Terminals::of_a_harness(it, limits, waiting));
+        let [program, harness] =
+            [&program, &harness].map(|it| it.as_ref().map(|it| it as &dyn Launcher));
+        let sources = self.runnables().next().map_or(&self.no_sources, |it| &it.sources);
+        let (crashes, answers) = (
+            CrashReader { spec: assignment, sources },
+            self.answers.get(self.pinning(), Arc::default),
+        );
+        use_it(Model { assignment, program, harness, checkers, crashes, answers: &answers })
     }
 
+    fn runnables(&self) -> impl Iterator<Item = &Runnable> {
+        self.built.program.iter().chain(self.built.harness.iter().map(|it| &it.runnable))
+    }
+
+    /// The least that any of the model's builds has.
     pub fn pinning(&self) -> Pinning {
-        self.runnable.pinning()
+        self.runnables()
+            .map(Runnable::pinning)
+            .min_by_key(|it| (it.clock, !it.keeps_the_date))
+            .unwrap_or_default()
     }
 }

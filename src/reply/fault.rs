@@ -50,6 +50,24 @@ pub enum Fault {
     /// Output, or a file that was written, is not what a test wants.
     Differs(Box<Mismatch>),
     NotWritten(String),
+    /// A file that must not be there.
+    Written(String),
+    /// Each side's byte at the offset, and its length.
+    BytesDiffer {
+        file: String,
+        offset: usize,
+        wanted: (Option<u8>, usize),
+        got: (Option<u8>, usize),
+    },
+    /// It printed a line with this text.
+    Forbidden {
+        text: String,
+        line: String,
+    },
+    /// What the instructor's checker said.
+    Rejected(String),
+    CheckerBroke(String),
+    Code(Box<CodeFault>),
     /// A crash, a bad exit status or a limit.
     Stopped {
         ending: Ending,
@@ -66,6 +84,29 @@ pub enum Fault {
     Wording {
         wanted: String,
     },
+}
+
+/// What can be wrong at one of a test's own lines.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CodeFault {
+    Value {
+        wanted: String,
+        got: String,
+        is_the_type: bool,
+        is_nothing: bool,
+    },
+    /// `got` is another exception.
+    NotRaised {
+        wanted: String,
+        got: Option<String>,
+    },
+    /// What the compiler said.
+    Unbuilt(String),
+    NotInItsLanguage,
+    Unreached,
+    TooOften,
+    /// The program ended in good order, within the student's code.
+    Left,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -101,6 +142,9 @@ impl Fault {
         match (self, other) {
             (Self::Missing { message: a, .. }, Self::Missing { message: b, .. }) => {
                 shape(&a.to_string()) == shape(&b.to_string())
+            }
+            (Self::Code(a), Self::Code(b)) => {
+                std::mem::discriminant(&**a) == std::mem::discriminant(&**b)
             }
             (Self::Wording { wanted: a }, Self::Wording { wanted: b }) => shape(a) == shape(b),
             (Self::Stopped { ending: a, crash: x }, Self::Stopped { ending: b, crash: y }) => {

@@ -13,7 +13,7 @@ mod sighting;
 pub use choices::{Choice, choices_at};
 pub use comparison::{ANY, Comparison, Line, Skip, numbers_of};
 pub use expectation::{Expectation, shown_with};
-pub use fault::{Crash, Fault, Mismatch};
+pub use fault::{CodeFault, Crash, Fault, Mismatch};
 pub use judge::{Judgement, judge};
 pub use reading::{Familiar, Reading, as_seen, is_invisible, shape, without_given, words_of};
 pub use repeats::Repeats;

@@ -241,10 +241,15 @@ fn failure(
             .files
             .iter()
             .map(|(name, text)| (one_line(name), excerpt(text, LINES_PER_REPLY)))
+            .chain(finding.spec.copies.iter().map(|(name, _)| {
+                (one_line(name), tr!(lang, "(the assignment's file)", "(과제의 파일)"))
+            }))
             .collect(),
         draws: finding.spec.draws.clone(),
         lines: worded.lines,
         compared_file: tidy(worded.compared_file),
+        code: worded.code.iter().map(|line| clip(&one_line(&line.replace('\t', "    ")))).collect(),
+        code_values: tidy(worded.code_values),
         call: tidy(worded.call),
         output: worded.output.map(|output| {
             excerpt(output.trim_end(), if subject.verbose { LINES_PER_REPLY_IN_FULL } else { 24 })

@@ -15,6 +15,8 @@ use crate::process::Waiting;
 /// One mistake: a transcript, then facts about it.
 #[derive(Default, Serialize)]
 pub struct Block {
+    /// A test's own lines.
+    pub code: Vec<String>,
     pub transcript: Vec<Line>,
     /// Wanted and got in two columns, with spaces made visible.
     pub comparison: Vec<String>,
@@ -68,6 +70,7 @@ pub fn block(failure: &Failure, lang: Lang) -> Block {
         (tr!(lang, "Before the run", "실행 전 파일"), files),
         (tr!(lang, "Draws", "난수"), draws),
         (tr!(lang, "Call", "호출"), failure.call.clone()),
+ (tr!(lang, "Where", "변수"), failure.code_values.clone()),
         (tr!(lang, "Wanted", "기대한 결과"), unless_compared(&failure.wanted)),
         (tr!(lang, "Got", "실제 결과"), unless_compared(&failure.got)),
         (tr!(lang, "Differs", "다른 곳"), failure.difference.clone()),
@@ -94,6 +97,7 @@ pub fn block(failure: &Failure, lang: Lang) -> Block {
     let facts: Vec<_> =
         facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect();
     Block {
+        code: failure.code.clone(),
         transcript: transcript(failure, lang),
         comparison: comparison(failure, lang),
         quote: quote(failure, facts.len() - usize::from(failure.settle.is_some()), lang),
@@ -131,6 +135,7 @@ fn comparison(failure: &Failure, lang: Lang) -> Vec<String> {
 pub fn plain(rule: &RuleResult, lang: Lang) -> String {
     let mut lines: Vec<String> = remark(rule, lang).into_iter().collect();
     for block in blocks(rule, lang) {
+        lines.extend(block.code.iter().map(|line| format!("|   {line}")));
         lines.extend(block.transcript.iter().map(|line| {
             format!(
                 "| {}{}",

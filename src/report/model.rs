@@ -166,6 +166,12 @@ pub struct Failure {
     /// Those lines are of this file after the run, and not of the screen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compared_file: Option<String>,
+    /// The test's own lines, up to the one that shows it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<String>,
+    /// The variables in the last of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code_values: Option<String>,
     /// The call of a function that shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,

@@ -25,7 +25,9 @@ pub fn wrong_line(finding: &Finding) -> Option<WrongLine> {
         }
         Fault::WrongValues { line, wanted, .. } => (&**line, bare(wanted.get(Lang::En)), 0),
         Fault::Repeated { line, .. } => (&**line, "", 1),
-        Fault::Unexpected { line, .. } | Fault::OutOfOrder { line, .. } => (&**line, "", 0),
+        Fault::Forbidden { line, .. }
+        | Fault::Unexpected { line, .. }
+        | Fault::OutOfOrder { line, .. } => (&**line, "", 0),
         Fault::Missing { taken: Some((line, _)), .. } => (&**line, "", 0),
         Fault::Missing { message, .. } => {
             (bare(message.get(Lang::En)), bare(message.get(Lang::En)), 0)

@@ -221,7 +221,8 @@ fn block_lines(block: &Block) -> Vec<String> {
         let heading = format!("  {BOLD}{}:{BOLD:#}", quote.heading);
         facts.splice(quote.after..quote.after, [heading].into_iter().chain(rows));
     }
-    transcript
+    (block.code.iter().map(|line| format!("    {line}")))
+        .chain(transcript)
         .chain(block.comparison.iter().map(|line| format!("  {line}")))
         .chain(facts)
         .chain(block.settle.iter().map(|line| format!("      {line}")))

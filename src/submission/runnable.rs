@@ -136,6 +136,28 @@ impl Runnable {
         Launch { scratch_bytes, may_fork: self.may_fork, ..launch }
     }
 
+    /// Runs in another program's folder, which it may read, and keeps its own files in `own`.
+    pub fn launch_in(
+        &self,
+        folder: Option<&Path>,
+        arguments: &[String],
+        own: &Workspace,
+        limits: Limits,
+    ) -> Launch {
+        let in_full = |word: &String| match *word == self.entry_file_name() {
+            true => self.folder_in(own).join(word).to_string_lossy().into_owned(),
+            false => word.clone(),
+        };
+        let command: Vec<String> =
+            self.command.iter().map(in_full).chain(arguments.iter().cloned()).collect();
+        let mut launch = Launch { may_fork: false, ..self.launch(&command, own, limits) };
+        if let Some(folder) = folder {
+            launch.working_folder = folder.to_owned();
+            launch.access.iter_mut().for_each(|access| access.allow(folder));
+        }
+        launch
+    }
+
     /// What the next run gets. Whatever was played before this last changed must be played again.
     pub fn pinning(&self) -> Pinning {
         if self.is_pinned { self.needs.pinning() } else { Pinning::default() }

@@ -39,6 +39,8 @@ pub struct Definition {
     pub is_static: bool,
     /// Where its `private` stands.
     pub private: Option<Range<usize>>,
+    /// What stands between its braces.
+    pub body: Option<Range<usize>>,
 }
 
 pub fn definitions(language: &str, text: &str) -> Vec<Definition> {
@@ -62,6 +64,13 @@ fn collect(node: Node, text: &str, owner: Option<&str>, depth: usize, found: &mu
         let all = modifiers?;
         all.children(&mut all.walk()).map(|it| it.byte_range()).find(|at| text[at.clone()] == *word)
     };
+    let body = node
+        .child_by_field_name("body")
+        .or(children(node).into_iter().find(|it| it.kind() == "function_body"));
+    let is_in_braces = |body: &Node| {
+        text[body.byte_range()].starts_with('{') && text[body.byte_range()].ends_with('}')
+    };
+    let body = body.filter(is_in_braces).map(|it| it.start_byte() + 1..it.end_byte() - 1);
     let is_a_type = ["record_declaration", "enum_declaration", "interface_declaration"];
     found.extend(names.iter().map(|name| Definition {
         name: text[name.byte_range()].to_owned(),
@@ -69,6 +78,7 @@ fn collect(node: Node, text: &str, owner: Option<&str>, depth: usize, found: &mu
         owner: owner.map(String::from),
         is_static: modifier("static").is_some() || is_a_type.contains(&node.kind()),
         private: modifier("private"),
+        body: body.clone(),
     }));
     let is_a_class = ["class", "object", "struct", "record", "interface", "enum_declaration"];
     let is_a_class = is_a_class.iter().any(|word| node.kind().starts_with(word));

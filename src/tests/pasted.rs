@@ -227,22 +227,31 @@ fn the_model_is_asked_once_and_a_failure_is_shrunk() {
     let grade = |model: &Scripted, launcher: &Scripted| {
         let model = Model {
             assignment,
-            launcher: model,
+            program: Some(model),
+            harness: None,
+            checkers: &Default::default(),
             crashes: CrashReader { spec: assignment, sources },
             answers,
         };
-        run_all(&Target { assignment, settings: &SETTINGS, launcher, sources, series }, Some(model))
+        run_all(
+            &Target { assignment, settings: &SETTINGS, launcher, sources, series },
+            Some(model),
+            None,
+        )
     };
     let crashing = Scripted::new(|io| io.crash(1, "TypeError: no"));
     let faulty = Model {
         assignment,
-        launcher: &crashing,
+        program: Some(&crashing),
+        harness: None,
+        checkers: &Default::default(),
         crashes: CrashReader { spec: assignment, sources },
         answers: &Answers::default(),
     };
     let error = run_all(
         &Target { assignment, settings: &SETTINGS, launcher: &totals(0), sources, series },
         Some(faulty),
+        None,
     );
     assert!(error.err().unwrap().to_string().contains("the model solution crashes"));
     let model = totals(0);

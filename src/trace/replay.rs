@@ -20,7 +20,8 @@ pub struct Tracer<'a> {
 
 pub fn can_be_replayed(finding: &Finding) -> bool {
     let start = finding.dialogue.first().and_then(|first| first.setup.as_deref());
-    finding.fault().is_some() && matches!(start, Some(Setup::Start(_)))
+    finding.fault().is_some_and(|it| !matches!(it, Fault::Code(_)))
+        && matches!(start, Some(Setup::Start(_)))
 }
 
 fn ending_of(finding: &Finding) -> Option<Ending> {

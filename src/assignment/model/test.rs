@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::dialogue::OtherEnd;
 use super::listed_draws::ListedDraws;
 use super::many::Many;
-use crate::assignment::Fill;
+use crate::assignment::{Code, Fill};
 
 /// One run of the program, and what it must print.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -26,7 +26,7 @@ pub struct Test {
     pub output: Option<Many<Fill>>,
     /// Lines in the submission's language that run in place of its main program. `EXPRESSION ==> VALUE`
     /// demands a value.
-    pub code: Option<String>,
+    pub code: Option<Code>,
     /// A file of unit tests, beside the assignment. With `catches`, the student's own.
     pub suite: Option<String>,
     /// Keeps the suite's cases whose names hold this text.
@@ -44,11 +44,20 @@ pub struct Test {
     /// The program's arguments.
     pub args: Many<Fill>,
     /// Files that are put beside the program, by name.
-    pub files: IndexMap<String, Fill>,
+    pub files: IndexMap<String, Given>,
     /// The random numbers that the program gets.
     pub draws: Option<ListedDraws>,
-    /// Files that the program must have written when it ends, by name.
-    pub writes: IndexMap<String, Fill>,
+    /// Files that the program must have written when it ends, by name. `false` for one that must not be there.
+    pub writes: IndexMap<String, Written>,
+    /// Texts that the program must not print.
+    pub never: Many<Fill>,
+    /// With `false`, the wanted lines may come in any order.
+    pub in_order: Option<bool>,
+    /// A program beside the assignment that judges the output. It is given three files: the input, the
+    /// output and the model's output.
+    pub checker: Option<String>,
+    /// What the checker gets as the model's output, where there is no model. `publish` writes it.
+    pub model_output: Option<String>,
     /// The exit status. If none is given, any will do, but no crash.
     #[schemars(range(min = 0, max = 255))]
     pub exit: Option<i32>,
@@ -76,6 +85,48 @@ pub struct Test {
     pub prompts: Option<Prompts>,
 }
 
+/// A file's text, or the file beside the assignment that holds it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Given {
+    Text(Fill),
+    Beside(Beside),
+}
+
+/// A file's text, the file beside the assignment that holds it, or `false`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Written {
+    Is(Given),
+    Exists(bool),
+}
+
+/// A file beside the assignment.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Beside {
+    /// Its path from the assignment's folder. One that is not text is compared byte for byte.
+    pub file: String,
+}
+
+impl Given {
+    pub fn text(&self) -> Option<&Fill> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Beside(_) => None,
+        }
+    }
+}
+
+impl Written {
+    pub fn text(&self) -> Option<&Fill> {
+        match self {
+            Self::Is(given) => given.text(),
+            Self::Exists(_) => None,
+        }
+    }
+}
+
 /// What a test is put to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TestKind {
@@ -101,10 +152,22 @@ impl Test {
     }
 
     pub fn needs_the_model(&self) -> bool {
-        self.kind() == TestKind::Program
-            && self.dialogue.is_none()
-            && self.output.is_none()
-            && (self.writes.is_empty() || self.generates_input())
+        self.takes_the_models_output() || self.code.as_ref().is_some_and(Code::asks_the_model)
+    }
+
+    /// Whether it says nothing of its own about what the run must do.
+    pub fn takes_the_models_output(&self) -> bool {
+        let demands_more = !self.writes.is_empty()
+            || !self.never.is_empty()
+            || self.checker.is_some()
+            || self.code.is_some();
+        self.is_played()
+            && !self.says_what_is_printed()
+            && (!demands_more || self.generates_input())
+    }
+
+    pub fn says_what_is_printed(&self) -> bool {
+        self.dialogue.is_some() || self.output.is_some()
     }
 
     pub fn generates_input(&self) -> bool {

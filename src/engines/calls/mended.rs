@@ -184,7 +184,7 @@ impl Console for Answering<'_> {
         Ok(Reply { screen: Screen::default(), ending: Some(Ending::Exceeded(limit)) })
     }
 
-    fn file(&self, name: &str) -> Option<String> {
+    fn file(&self, name: &str) -> Option<Vec<u8>> {
         self.console.file(name)
     }
 

@@ -125,15 +125,11 @@ impl Called<'_> {
 
     /// Among the functions that the assignment does not ask for.
     fn near_miss(&self, assignment: &Assignment, wanted: &str) -> Option<(String, u32)> {
-        let plain = |name: &str| name.to_lowercase().replace('_', "");
-        let likeness =
-            |name: &str| strsim::normalized_damerau_levenshtein(&plain(name), &plain(wanted));
-        let is_free = |name: &str| assignment.functions.values().all(|it| it.name() != name);
-        let near =
-            self.import.lines.iter().filter(|(name, _)| is_free(name) && likeness(name) > 0.6);
-        let (name, line) =
-            near.max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)).then(b.1.cmp(a.1)))?;
-        Some((name.clone(), *line))
+        let is_free = |name: &&str| assignment.functions.values().all(|it| it.name() != *name);
+        let free: std::collections::BTreeSet<&str> =
+            self.import.lines.keys().map(String::as_str).filter(is_free).collect();
+        let name = crate::base::near_miss::among(free.into_iter(), wanted)?;
+        Some((name.to_owned(), self.import.lines[name]))
     }
 
     fn finding(&self, assignment: &Assignment, table: &str, tally: &Calls) -> Option<Finding> {

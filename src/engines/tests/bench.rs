@@ -50,7 +50,7 @@ impl<'a> Bench<'a> {
         played
     }
 
-    /// A limit is slow to reach, so it ends its rule's tests. One that comes before the first read
+    /// A limit is slow to reach, so it ends its rule's tests, unless each has a share. One that comes before the first read
     /// holds for every test that starts in the same way.
     pub fn sit(self, tests: &[&'a (Case<'a>, Script)]) -> Result<Sitting<'a>> {
         let mut runs: Vec<(&Case, &Script, Played)> = Vec::new();
@@ -63,7 +63,8 @@ impl<'a> Bench<'a> {
         let (first, others) = numbered.split_at(tests.len().min(1));
         for batch in [first, others] {
             let is_needed = |number: usize, case: &Case| {
-                stopped().get(case.test.rule.as_str()).is_none_or(|first| number <= *first)
+                case.assignment.rules[&case.test.rule].partial
+                    || stopped().get(case.test.rule.as_str()).is_none_or(|first| number <= *first)
             };
             let play = |&(number, (case, script)): &(usize, &&'a (Case<'a>, Script))| {
                 let played = match stuck.get(&script.spec) {
@@ -89,8 +90,15 @@ impl<'a> Bench<'a> {
         let habits =
             Habits::of(self.sheet, runs.iter().map(|(case, script, it)| (*case, *script, it)));
         let sat = |(case, script, played)| {
-            let judged =
-                Judge { sheet: self.sheet, habits: &habits, case, script, played: &played }.judge();
+            let judged = Judge {
+                sheet: self.sheet,
+                habits: &habits,
+                case,
+                script,
+                played: &played,
+                language: &self.target.sources.language,
+            }
+            .judge();
             Sat { case, script, played, judged }
         };
         let tests = runs.into_iter().map(sat).collect();
@@ -103,7 +111,14 @@ impl<'a> Bench<'a> {
 impl Sitting<'_> {
     fn judge_of<'s>(&'s self, sat: &'s Sat) -> Judge<'s> {
         let (case, script, played) = (sat.case, sat.script, &sat.played);
-        Judge { sheet: self.bench.sheet, habits: &self.habits, case, script, played }
+        Judge {
+            sheet: self.bench.sheet,
+            habits: &self.habits,
+            case,
+            script,
+            played,
+            language: &self.bench.target.sources.language,
+        }
     }
 
     /// First those that are ever not wanted, which leaves only numbers that are always right, and then
@@ -138,6 +153,10 @@ impl Sitting<'_> {
         self.habits.extras = Extras::default();
     }
 
+    pub fn outputs_of(&self, sat: &Sat) -> [String; 2] {
+        self.judge_of(sat).outputs()
+    }
+
     /// Plays one more script, and judges it by the habits that are known.
     pub fn again(&self, case: &Case, script: &Script, attempt: u64) -> Result<(Played, Judged)> {
         self.again_on(&self.bench, case, script, attempt)
@@ -151,7 +170,15 @@ impl Sitting<'_> {
         attempt: u64,
     ) -> Result<(Played, Judged)> {
         let (played, sheet) = (bench.play(case, script, attempt)?, bench.sheet);
-        let judged = Judge { sheet, habits: &self.habits, case, script, played: &played }.judge();
+        let judged = Judge {
+            sheet,
+            habits: &self.habits,
+            case,
+            script,
+            played: &played,
+            language: &bench.target.sources.language,
+        }
+        .judge();
         Ok((played, judged))
     }
 

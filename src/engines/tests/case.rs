@@ -2,13 +2,14 @@
 
 use minijinja::value::Serde;
 
-use super::script::{Finish, Script, as_typed};
-use crate::assignment::model::{OtherEnd, Prompts, Test};
-use crate::assignment::{Assignment, Fill, Pasted, ScriptError, Variables};
+use super::script::{Finish, Left, Script, as_typed};
+use crate::assignment::model::{Given, OtherEnd, Prompts, Test, Written};
+use crate::assignment::{Assignment, CodeLine, Fill, Pasted, ScriptError, Variables, quoted};
 use crate::base::dice::Dice;
 use crate::base::error::Result;
 use crate::console::RunSpec;
 use crate::reply::Comparison;
+use crate::run::settings::Settings;
 
 /// `--thorough` plays a test with `times` so much more often.
 const THOROUGH_FACTOR: usize = 12;
@@ -28,8 +29,7 @@ pub struct Case<'a> {
 pub fn cases_of(assignment: &Assignment, seed: u64, thorough: bool) -> Vec<Case<'_>> {
     let mut cases = Vec::new();
     let is_kept = |test: &Test| {
-        test.kind() == crate::assignment::model::TestKind::Program
-            && assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop)
+        test.is_played() && assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop)
     };
     for (number, test) in assignment.tests.iter().enumerate().filter(|(_, test)| is_kept(test)) {
         let values =
@@ -49,6 +49,14 @@ pub fn cases_of(assignment: &Assignment, seed: u64, thorough: bool) -> Vec<Case<
         }
     }
     cases
+}
+
+/// The lines of every test that has some, without their answers.
+pub fn codes_of(assignment: &Assignment, settings: &Settings) -> Result<Vec<String>> {
+    let cases = cases_of(assignment, settings.seed, settings.thorough);
+    let scripts = cases.iter().filter(|case| case.test.code.is_some()).map(Case::script);
+    let codes = scripts.map(|script| Ok(script?.spec.code.unwrap_or_default()));
+    Ok(codes.collect::<Result<indexmap::IndexSet<_>>>()?.into_iter().collect())
 }
 
 impl Case<'_> {
@@ -83,8 +91,33 @@ impl Case<'_> {
             .each
             .iter()
             .fold(values, |values: Variables, each| values.with("each", Serde(each)));
-        let mut spec =
-            RunSpec::filled(&test.args, &test.files, test.draws.as_ref(), variables, dice)?;
+        let texts = test.files.iter().filter_map(|(name, given)| Some((name, given.text()?)));
+        let mut spec = RunSpec::filled(&test.args, texts, test.draws.as_ref(), variables, dice)?;
+        let attached = |given: &Given| match given {
+            Given::Beside(beside) => self.assignment.attached.get(&beside.file).cloned(),
+            Given::Text(_) => None,
+        };
+        spec.copies = test
+            .files
+            .iter()
+            .filter_map(|(name, it)| Some((name.clone(), attached(it)?)))
+            .collect();
+        let code = test.code.as_ref().map(|code| {
+            let faulty = |(_, problem): (usize, &str)| ScriptError {
+                source: code.0.0.clone(),
+                problem: problem.to_owned(),
+            };
+            CodeLine::parse_all(&code.0.render(variables, dice)?).map_err(faulty)
+        });
+        let code = code.transpose()?;
+        spec.code = code
+            .as_ref()
+            .map(|lines| lines.iter().map(|it| it.without_its_answer().written() + "\n").collect());
+        let never = test
+            .never
+            .iter()
+            .map(|text| text.render(variables, dice))
+            .collect::<std::result::Result<_, _>>()?;
         let mut text =
             |lines: &mut dyn Iterator<Item = &Fill>| -> std::result::Result<String, ScriptError> {
                 let ended = |text: String| if text.ends_with('\n') { text } else { text + "\n" };
@@ -114,11 +147,34 @@ impl Case<'_> {
                     test.output.as_ref().map(|lines| text(&mut lines.iter())).transpose()?;
                 let script =
                     Script::piped(input.lines().map(as_typed), output.unwrap_or("...".into()));
-                Script { is_piped: !test.needs_the_model() || test.input.is_some(), ..script }
+                Script {
+                    is_piped: !test.takes_the_models_output() || test.input.is_some(),
+                    ..script
+                }
             }
         };
         for (name, contents) in &test.writes {
-            script.writes.push((name.clone(), text(&mut [contents].into_iter())?));
+            let left = match contents {
+                Written::Exists(_) => Left::Nothing,
+                Written::Is(Given::Text(contents)) => {
+                    Left::Text(text(&mut [contents].into_iter())?)
+                }
+                Written::Is(given) => {
+                    let path = attached(given).unwrap_or_default();
+                    let unread = |error: std::io::Error| ScriptError {
+                        source: name.clone(),
+                        problem: error.to_string(),
+                    };
+                    let bytes = std::fs::read(path).map_err(unread)?;
+                    match str::from_utf8(&bytes).ok().filter(|it| is_text(it)) {
+                        Some(contents) => Left::Text(text(
+                            &mut [&Fill(quoted(&contents.replace("\r\n", "\n")))].into_iter(),
+                        )?),
+                        None => Left::Bytes(bytes.into()),
+                    }
+                }
+            };
+            script.writes.push((name.clone(), left));
         }
         let is_given = |name: &&String| {
             test.files.contains_key(*name)
@@ -131,6 +187,11 @@ impl Case<'_> {
             _ if test.ends == Some(OtherEnd::WithError) => Finish::WithError,
             status => status.map_or(Finish::Anyhow, Finish::Exit),
         };
-        Ok(Script { spec, end, ..script })
+        let models_output = test.model_output.clone().unwrap_or_default();
+        Ok(Script { spec, end, code, never, models_output, ..script })
     }
+}
+
+fn is_text(contents: &str) -> bool {
+    !contents.contains(|letter: char| letter.is_control() && !"\t\r\n".contains(letter))
 }

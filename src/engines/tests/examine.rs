@@ -6,32 +6,49 @@ use super::model::Model;
 use super::questions::with_them_answered;
 use super::sheet::{Sheet, answered};
 use super::shrink::shrink;
+use super::{checker, code};
 use crate::base::error::Result;
 use crate::evidence::{Evidence, Finding};
+use crate::harness::{Outline, names_in_code};
 use crate::reply::Fault;
 use crate::run::Target;
 
 /// How many tests a program gets when it is one of several that might be the homework.
 const TESTS_TO_CHOOSE_BY: usize = 5;
 
-fn sit<'a>(target: &'a Target, sheet: &'a Sheet, step: usize) -> Result<Sitting<'a>> {
-    let tests: Vec<_> = sheet.tests.iter().step_by(step.max(1)).collect();
+/// The tests of the main program, or else those that run their own lines.
+fn sit<'a>(
+    target: &'a Target,
+    sheet: &'a Sheet,
+    of_code: bool,
+    most: usize,
+) -> Result<Sitting<'a>> {
+    let all: Vec<_> = sheet.tests.iter().filter(|(_, it)| it.code.is_some() == of_code).collect();
+    let tests: Vec<_> = all.iter().copied().step_by(all.len().div_ceil(most).max(1)).collect();
     let bench = Bench { target, sheet, answers: Vec::new(), uses_asides: false };
     with_them_answered(bench.sit(&tests)?, &tests)
 }
 
 pub fn passes_any(target: &Target, model: Option<Model>) -> Result<bool> {
     let sheet = &Sheet::of(target.assignment, target.settings, model)?;
-    Ok(sit(target, sheet, sheet.tests.len().div_ceil(TESTS_TO_CHOOSE_BY))?.merit() > 0)
+    Ok(sit(target, sheet, false, TESTS_TO_CHOOSE_BY)?.merit() > 0)
 }
 
-pub fn run_all(target: &Target, model: Option<Model>) -> Result<Evidence> {
+/// With an `outline`, the target is a harness, and the tests that have `code` are played.
+pub fn run_all(
+    target: &Target,
+    model: Option<Model>,
+    outline: Option<&Outline>,
+) -> Result<Evidence> {
     let sheet = &Sheet::of(target.assignment, target.settings, model)?;
-    let (mut sitting, mut evidence) = (sit(target, sheet, 1)?, Evidence::default());
+    let (mut sitting, mut evidence) =
+        (sit(target, sheet, outline.is_some(), usize::MAX)?, Evidence::default());
     allow_for_its_dice(&mut sitting)?;
+    checker::check_all(&mut sitting, model)?;
     for sat @ Sat { case, judged, .. } in &sitting.tests {
         let rule = &case.test.rule;
         evidence.exercised.insert(rule.clone());
+        evidence.cases.entry(rule.clone()).or_default().push(judged.finding.is_none());
         // The steps of a test that fails are a contrast to others, and no proof of its own rule.
         let owner = if judged.has_the_answers() { rule } else { "" };
         for (place, trial) in judged.trials.iter().cloned() {
@@ -43,6 +60,18 @@ pub fn run_all(target: &Target, model: Option<Model>) -> Result<Evidence> {
         };
         if !evidence.findings.iter().any(is_known) {
             evidence.findings.push(plainest(&sitting, model, sat, finding.clone())?);
+        }
+    }
+    let codes = sheet.tests.iter().filter_map(|(_, script)| script.spec.code.as_deref());
+    let names: Vec<String> =
+        codes.filter(|_| !evidence.findings.is_empty()).flat_map(names_in_code).collect();
+    for finding in &mut evidence.findings {
+        let complaint = match finding.fault() {
+            Some(Fault::Stopped { crash, .. }) => crash.line.clone().unwrap_or_default(),
+            _ => finding.last_words().unwrap_or_default().to_owned(),
+        };
+        if let Some((shown, outline)) = finding.code.as_mut().zip(outline) {
+            code::point_at_definitions(shown, &complaint, outline, &names);
         }
     }
     // A wrong answer says more than a line that is missing around a right one.
@@ -59,7 +88,12 @@ fn plainest(
     let (case, sheet) = (sat.case, sitting.bench.sheet);
     let is_costly = finding.fault().is_none_or(Fault::is_timeout);
     let is_brief = sitting.bench.target.settings.brief;
-    if !case.test.needs_the_model() || is_costly || is_brief || sat.script.spec.draws.is_some() {
+    if !case.test.needs_the_model()
+        || case.test.checker.is_some()
+        || is_costly
+        || is_brief
+        || sat.script.spec.draws.is_some()
+    {
         return Ok(finding);
     }
     let mistake = finding.mistake();

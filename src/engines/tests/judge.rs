@@ -3,16 +3,16 @@
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::lines_of;
-use super::labels;
 use super::part::{Part, Tested};
 use super::play::Played;
 use super::script::{Finish, Script};
 use super::sheet::Sheet;
 use super::skips::{Habits, OwnLine};
 use super::trials::trials_of;
+use super::{code, labels, leftovers};
 use crate::assignment::model::Compare;
 use crate::evidence::{Finding, Place, Reason, Trial, Unclear};
-use crate::reply::{Comparison, Fault, Line, Mismatch, Skip, numbers_of, shape};
+use crate::reply::{ANY, Comparison, Fault, Line, Skip, as_seen, numbers_of, shape};
 use crate::run::{End, names_in};
 
 pub struct Judged {
@@ -39,13 +39,36 @@ pub struct Judge<'a> {
     pub case: &'a Case<'a>,
     pub script: &'a Script,
     pub played: &'a Played,
+    pub language: &'a str,
 }
 
 /// How far a part is from what is wanted, and the fault unless that is free.
 type Verdict = (Skip, Option<Fault>);
 
 impl Judge<'_> {
+    /// A wrong value comes before all else, as what follows it may only be its result.
     pub fn judge(&self) -> Judged {
+        let mut judged = self.judge_the_run();
+        let finding = |shown: usize, fault: Fault, is_in_doubt: bool| Finding {
+            spec: self.script.spec.clone(),
+            dialogue: self.played.dialogue[..shown].to_vec(),
+            unclear: is_in_doubt.then(Unclear::default),
+            ..Finding::new(&self.case.test.rule, Reason::Turn(fault))
+        };
+        if let Some((index, fault)) = self.forbidden().filter(|_| judged.has_the_answers()) {
+            judged.finding = Some(finding(index + 1, fault, false));
+        }
+        if let Some(weighed) = code::weigh(self.tested(), self.language) {
+            if let Some((fault, is_in_doubt)) = weighed.fault {
+                judged.finding = Some(finding(self.played.dialogue.len(), fault, is_in_doubt));
+            }
+            judged.finding.iter_mut().for_each(|it| it.code = Some(weighed.shown.clone()));
+            judged.trials = weighed.trials;
+        }
+        judged
+    }
+
+    fn judge_the_run(&self) -> Judged {
         let (parts, given) = (self.tested().parts(), self.script.given());
         let mut worst: (Verdict, usize) = ((Skip::Free, None), 0);
         let mut is_in_doubt = false;
@@ -147,6 +170,9 @@ impl Judge<'_> {
             got.iter_mut().for_each(|it| it.text = self.habits.extras.without_them(&it.text));
         }
         let in_the_prompt = self.take_an_exact_prompt(part, &mut got);
+        if self.case.test.in_order == Some(false) {
+            put_in_order(&mut got, &part.wanted, comparison);
+        }
         let wanted = self.wanted_lines(&part.wanted);
         let fit = |got: &[Line]| self.habits.repeats.fit(comparison, &wanted, got, given);
         let mut skip = fit(&got.iter().map(|it| (it.text.clone(), it.skip)).collect::<Vec<_>>());
@@ -264,11 +290,45 @@ impl Judge<'_> {
     }
 
     fn fault_in_files(&self) -> Option<Fault> {
-        let comparison = Comparison { has_wildcards: true, ..self.case.comparison(self.script) };
-        self.script.writes.iter().zip(&self.played.files).find_map(|((name, wanted), got)| {
-            let Some(got) = got else { return Some(Fault::NotWritten(name.clone())) };
-            let mismatch = comparison.mismatch(wanted, got)?;
-            Some(Fault::Differs(Mismatch { file: Some(name.clone()), ..mismatch }.into()))
+        leftovers::fault(self.tested())
+    }
+
+    fn forbidden(&self) -> Option<(usize, Fault)> {
+        let replies = self.played.dialogue.iter().enumerate();
+        let lines =
+            replies.flat_map(|(index, it)| it.printed.lines().map(move |line| (index, line)));
+        lines.into_iter().find_map(|(index, line)| {
+            let text =
+                self.script.never.iter().find(|text| as_seen(line).contains(&as_seen(text)))?;
+            Some((index, Fault::Forbidden { text: text.clone(), line: line.to_owned() }))
         })
     }
+
+    /// All that is printed less the prompts, and the same less only what shares a line with a read.
+    pub fn outputs(&self) -> [String; 2] {
+        let (parts, given) = (self.tested().parts(), self.script.given());
+        let lines = parts.iter().flat_map(|part| self.own_lines(part, &given));
+        let plain =
+            lines.filter(|it| !it.is_a_prompt && !it.is_beside_the_point).map(|it| it.text + "\n");
+        let whole = self.played.dialogue.iter().enumerate().map(|(index, it)| {
+            match self.played.reads_after(index) {
+                true => &it.printed[..it.printed.rfind('\n').map_or(0, |at| at + 1)],
+                false => &it.printed,
+            }
+        });
+        [plain.collect(), whole.collect()]
+    }
+}
+
+/// Moves the lines that are wanted into the wanted order, among the places that they have.
+fn put_in_order(got: &mut [OwnLine], wanted: &str, comparison: Comparison) {
+    let mut found: Vec<usize> = Vec::new();
+    for line in lines_of(wanted).filter(|line| *line != ANY) {
+        let is_it =
+            |at: &usize| !found.contains(at) && comparison.mismatch(line, &got[*at].text).is_none();
+        found.extend((0..got.len()).find(is_it));
+    }
+    let lines: Vec<OwnLine> = found.iter().map(|at| got[*at].clone()).collect();
+    found.sort_unstable();
+    found.into_iter().zip(lines).for_each(|(at, line)| got[at] = line);
 }

@@ -3,11 +3,14 @@
 
 mod bench;
 mod case;
+mod checker;
+mod code;
 mod examine;
 mod extras;
 mod frame;
 mod judge;
 mod labels;
+mod leftovers;
 mod listed_draws;
 mod model;
 mod other_dice;
@@ -20,7 +23,7 @@ mod shrink;
 mod skips;
 mod trials;
 
-pub use case::Case;
+pub use case::{Case, codes_of};
 pub use examine::{passes_any, run_all};
 pub use model::{Answers, Model};
 pub use script::{Finish, Script};

@@ -1,13 +1,17 @@
 //! The model solution's answers: what it does with some input becomes the script for that input.
 
+use std::collections::HashMap;
+
 use super::script::{Finish, Script};
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, CodeLine, Wanted};
 use crate::base::error::{Error, Result};
 use crate::base::once_each::OnceEach;
 use crate::console::{Launcher, RunSpec, Series, Typed};
 use crate::evidence::Exchange;
+use crate::harness::{Outcome, Results};
 use crate::process::Ending;
 use crate::run::{CrashReader, End, Run, Unjudged};
+use crate::submission::Runnable;
 
 /// No student gets the same, or a model that draws freely would pass its own tests.
 const MODELS_SEED: u64 = u64::MAX;
@@ -22,7 +26,11 @@ pub struct Answers(OnceEach<Question, Result<Script>>);
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     pub assignment: &'a Assignment,
-    pub launcher: &'a dyn Launcher,
+    /// Each is there if some test asks it.
+    pub program: Option<&'a dyn Launcher>,
+    pub harness: Option<&'a dyn Launcher>,
+    /// By their names as written.
+    pub checkers: &'a HashMap<String, Runnable>,
     pub crashes: CrashReader<'a>,
     pub answers: &'a Answers,
 }
@@ -32,7 +40,20 @@ impl Model<'_> {
     pub fn answer(self, asked: &Script) -> Result<Script> {
         let question = (asked.spec.clone(), asked.lines(), asked.is_piped, asked.end.clone());
         let script = self.answers.0.get(question, || self.settled_answer(asked))?;
-        Ok(Script { writes: asked.writes.clone(), ..script })
+        // The same lines may have been asked with other answers written in.
+        let fill = |(ours, models): (&CodeLine, &CodeLine)| {
+            if ours.wanted == Some(Wanted::FromTheModel) { models.clone() } else { ours.clone() }
+        };
+        let code = asked
+            .code
+            .as_ref()
+            .zip(script.code.as_ref())
+            .map(|(ours, models)| ours.iter().zip(models).map(fill).collect::<Vec<_>>());
+        if let Some(line) = code.iter().flatten().find(|it| it.wanted == Some(Wanted::FromTheModel))
+        {
+            return Err(faulty(&format!("gives no value for `{}`", line.text.trim())));
+        }
+        Ok(Script { writes: asked.writes.clone(), never: asked.never.clone(), code, ..script })
     }
 
     /// What a model does beyond the listed draws, no student's program could match.
@@ -50,7 +71,10 @@ impl Model<'_> {
     }
 
     fn play(self, asked: &Script, series: &Series) -> Result<Script> {
-        let mut run = Run::new(self.assignment, self.launcher, series, self.crashes)?;
+        let launcher = if asked.code.is_some() { self.harness } else { self.program };
+        let launcher =
+            launcher.ok_or_else(|| Error::machine("the grader lost the model solution"))?;
+        let mut run = Run::new(self.assignment, launcher, series, self.crashes)?;
         run.clean()?;
         run.start(asked.spec.clone())?;
         run.say(&[vec![Typed::Start], asked.lines()].concat(), &Unjudged)?;
@@ -64,6 +88,9 @@ impl Model<'_> {
                 return Ok(waiting);
             }
         }
+        let results = run.console.results().unwrap_or_default();
+        let code =
+            asked.code.as_deref().map(|lines| with_its_values(lines, &results)).transpose()?;
         let (ended, mut dialogue) = (run.end(), run.dialogue);
         let end = match (&ended, &asked.end) {
             (End::Waits, _) => Finish::Waits,
@@ -74,12 +101,40 @@ impl Model<'_> {
             }
             (End::Broke(ending, _), _) => return Err(broken(&asked.spec, &dialogue, *ending)),
         };
-        let mut script = Script { is_piped, ..Script::of(asked.spec.clone(), &dialogue, end) };
+        let mut script =
+            Script { is_piped, code, ..Script::of(asked.spec.clone(), &dialogue, end) };
         // A program may read on where the model has ended, so a pipe gives it every line.
         let unread = asked.turns.iter().skip(script.turns.len()).filter(|_| is_piped);
         script.turns.extend(unread.cloned());
         Ok(script)
     }
+}
+
+fn faulty(how: &str) -> Error {
+    Error::Assignment(format!("error: the model solution {how}, so the assignment is faulty"))
+}
+
+/// A line that the model never reached is left open.
+fn with_its_values(lines: &[CodeLine], results: &Results) -> Result<Vec<CodeLine>> {
+    if let Some(refusal) = &results.refusal {
+        let line = lines.get(refusal.line).map_or("", |it| it.text.trim());
+        return Err(faulty(&format!("cannot be run with the line `{line}` ({})", refusal.message)));
+    }
+    let filled = |(at, line): (usize, &CodeLine)| {
+        let values =
+            results.seen.iter().filter(|it| it.line == at).filter_map(|it| match &it.outcome {
+                Some(Outcome::Got(value)) => Some(value.clone()),
+                _ => None,
+            });
+        let mut values: Vec<_> = values.collect();
+        let wanted = match values.len() {
+            0 => Wanted::FromTheModel,
+            1 => Wanted::Value(values.remove(0)),
+            _ => Wanted::InTurn(values),
+        };
+        CodeLine { text: line.text.clone(), wanted: line.wanted.as_ref().map(|_| wanted) }
+    };
+    Ok(lines.iter().enumerate().map(filled).collect())
 }
 
 fn broken(spec: &RunSpec, dialogue: &[Exchange], ending: Ending) -> Error {

@@ -1,5 +1,8 @@
 //! Types one script into one run, to its end. Nothing is judged here.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use super::case::Case;
 use super::frame::{Said, lines_of};
 use super::script::{Finish, Script};
@@ -8,17 +11,23 @@ use crate::assignment::model::FIRST_STATE;
 use crate::base::error::Result;
 use crate::console::Typed;
 use crate::evidence::Exchange;
+use crate::harness::Results;
 use crate::pin::Observed;
 use crate::reply::{ANY, Line, Screen, Skip};
 use crate::run::{End, Listener, Run};
+use crate::submission::Workspace;
 
 /// What came of a script.
 #[derive(Clone, Default)]
 pub struct Played {
     pub dialogue: Vec<Exchange>,
     pub end: End,
-    /// The text of each file that it should have written.
-    pub files: Vec<Option<String>>,
+    /// Each file that the test asks about.
+    pub files: Vec<Option<Vec<u8>>>,
+    /// Of the test's own lines.
+    pub results: Option<Results>,
+    /// Kept for a checker, with where in it the program ran.
+    pub folder: Option<Arc<(Workspace, PathBuf)>>,
     /// It took some of the listed draws.
     pub has_drawn: bool,
     pub observed: Observed,
@@ -123,7 +132,9 @@ pub fn play(run: &mut Run, case: &Case, script: &Script, uses_asides: bool) -> R
         }
     }
     run.console.stop();
-    Ok(played(run, script))
+    let played = played(run, script);
+    let folder = if case.test.checker.is_some() { run.console.leave_its_folder()? } else { None };
+    Ok(Played { folder: folder.map(Arc::new), ..played })
 }
 
 fn played(run: &Run, script: &Script) -> Played {
@@ -131,6 +142,8 @@ fn played(run: &Run, script: &Script) -> Played {
         dialogue: run.dialogue.clone(),
         end: run.end(),
         files: script.writes.iter().map(|(name, _)| run.console.file(name)).collect(),
+        results: run.console.results(),
+        folder: None,
         has_drawn: run.console.has_drawn(),
         observed: run.console.observed(),
     }

@@ -25,7 +25,10 @@ fn is_out_of_step(Sat { case, script, played, judged }: &Sat) -> bool {
         }
     };
     let is_free = case.has_free_prompts() && case.comparison(script).compare != Compare::Exact;
-    is_free && !is_in_step && !judged.is_in_step()
+    is_free
+        && (script.code.is_none() || !script.turns.is_empty())
+        && !is_in_step
+        && !judged.is_in_step()
 }
 
 pub fn with_them_answered<'a>(

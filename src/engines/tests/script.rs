@@ -1,7 +1,9 @@
 //! What one run must look like: the lines to type, the text between them, and the end.
 
+use std::sync::Arc;
+
 use super::frame::Said;
-use crate::assignment::{END_OF_INPUT, Pasted, quoted, unmasked};
+use crate::assignment::{CodeLine, END_OF_INPUT, Pasted, quoted, unmasked};
 use crate::console::{RunSpec, Typed};
 use crate::evidence::Exchange;
 
@@ -18,7 +20,20 @@ pub struct Script {
     pub is_piped: bool,
     /// It was written by a person, so `...` stands for any text.
     pub has_wildcards: bool,
-    pub writes: Vec<(String, String)>,
+    pub writes: Vec<(String, Left)>,
+    pub never: Vec<String>,
+    /// The lines that run in place of the main program, with their answers.
+    pub code: Option<Vec<CodeLine>>,
+    /// For a checker.
+    pub models_output: String,
+}
+
+/// What a run must leave under a file's name.
+#[derive(Clone, Debug)]
+pub enum Left {
+    Text(String),
+    Bytes(Arc<[u8]>),
+    Nothing,
 }
 
 #[derive(Clone, Debug)]
@@ -169,9 +184,21 @@ impl Script {
             set("files", files.collect::<toml::Table>().into());
         }
         if !self.writes.is_empty() {
-            let files =
-                self.writes.iter().map(|(name, text)| (name.clone(), unmasked(text).into()));
-            set("writes", files.collect::<toml::Table>().into());
+            let text = |(name, left): &(String, Left)| match left {
+                Left::Text(text) => Some((name.clone(), unmasked(text).into())),
+                _ => None,
+            };
+            set("writes", self.writes.iter().filter_map(text).collect::<toml::Table>().into());
+        }
+        if !self.never.is_empty() {
+            set("never", self.never.iter().map(|text| quoted(text)).collect::<Vec<_>>().into());
+        }
+        if let Some(lines) = &self.code {
+            let code: String = lines.iter().map(|line| line.written() + "\n").collect();
+            set("code", code.replace("{{", "{{ '{{' }}").into());
+        }
+        if !self.models_output.is_empty() {
+            set("model-output", self.models_output.as_str().into());
         }
         test
     }

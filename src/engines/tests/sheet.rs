@@ -56,7 +56,8 @@ impl<'a> Sheet<'a> {
         let cases = cases_of(assignment, settings.seed, settings.thorough);
         let filled = |case: &Case<'a>| Ok((*case, answered(case, case.script()?, model)?));
         let tests = crate::base::parallel::map(&cases, settings.workers, filled, |_| {})?;
-        let mut frame = Frame::of(tests.iter().map(|(_, it)| (&it.spec, it.replies())));
+        let programs = tests.iter().filter(|(_, script)| script.code.is_none());
+        let mut frame = Frame::of(programs.map(|(_, it)| (&it.spec, it.replies())));
         if let Some(lines) = &assignment.frame {
             frame.lines = lines.iter().cloned().collect();
         }
@@ -94,8 +95,10 @@ impl<'a> Sheet<'a> {
 
     fn take_answers(&mut self, case: &Case<'a>, script: &Script) {
         let given = script.given();
-        self.answering.extend(script.writes.first().map(|_| case.test.rule.as_str()));
-        for line in script.printed().flat_map(lines_of) {
+        let wants_more =
+            !script.writes.is_empty() || script.code.is_some() || case.test.checker.is_some();
+        self.answering.extend(wants_more.then_some(case.test.rule.as_str()));
+        for line in script.printed().chain([&*script.models_output]).flat_map(lines_of) {
             if line == ANY || self.frame.lines.contains(line) {
                 continue;
             }
@@ -179,12 +182,31 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// Has the model fill in a script that has only what is to be typed.
+/// Has the model fill in what a script leaves open.
 pub fn answered(case: &Case, asked: Script, model: Option<Model>) -> Result<Script> {
-    match case.test.needs_the_model() {
-        true => model
-            .ok_or_else(|| Error::machine("the grader lost the model solution"))?
-            .answer(&asked),
-        false => Ok(asked),
+    let (test, has_a_model) = (case.test, case.assignment.model.is_some());
+    let is_for_a_checker = test.checker.is_some() && !test.says_what_is_printed() && has_a_model;
+    if !test.needs_the_model() && !is_for_a_checker {
+        return Ok(asked);
     }
+    let model = model.ok_or_else(|| Error::machine("the grader lost the model solution"))?;
+    let answer = model.answer(&asked)?;
+    Ok(match test.takes_the_models_output() {
+        _ if is_for_a_checker => {
+            let lines = answer.turns.iter().flat_map(|turn| turn.printed.split_inclusive('\n'));
+            let answers = lines.filter(|line| !ends_as_a_prompt(line)).chain([&*answer.rest]);
+            let (models_output, open) =
+                (answers.collect(), Script::piped(answer.lines().into_iter(), ANY.into()));
+            Script {
+                turns: open.turns,
+                rest: open.rest,
+                is_piped: true,
+                code: answer.code,
+                models_output,
+                ..asked
+            }
+        }
+        true => answer,
+        false => Script { code: answer.code, ..asked },
+    })
 }

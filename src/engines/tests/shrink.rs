@@ -32,7 +32,7 @@ pub fn shrink(case: &Case, mut found: Finding, replay: Replay) -> Result<Finding
     // The lines of `send` set the run up, so only those that were picked after them may go.
     let kept =
         if case.test.keep_sending.is_empty() { asked.turns.len() } else { case.test.send.len() };
-    asked.turns.truncate((found.dialogue.len() - 1).max(kept));
+    asked.turns.truncate(found.dialogue.len().saturating_sub(1).max(kept));
     let mut chunk = asked.turns.len().saturating_sub(kept).div_ceil(2);
     while chunk > 0 {
         let mut start = kept;

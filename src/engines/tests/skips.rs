@@ -27,6 +27,7 @@ pub struct Habits {
     usual: HashSet<Vec<String>>,
 }
 
+#[derive(Clone)]
 pub struct OwnLine {
     pub text: String,
     pub skip: Skip,

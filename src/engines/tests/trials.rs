@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::frame::lines_of;
 use super::part::{Part, Tested};
-use super::script::Finish;
+use super::script::{Finish, Left};
 use crate::assignment::model::Compare;
 use crate::evidence::{Place, Trial};
 use crate::reply::{ANY, numbers_of};
@@ -31,10 +31,14 @@ pub fn trials_of(run: Tested, parts: &[Part], missed: Option<usize>) -> Vec<(Pla
         let wants_to_leave = part.turn == script.turns.len() && script.end != Finish::Waits;
         let left = number + 1 == parts.len() && played.end != End::Waits;
         if wants_to_leave {
-            wanted.extend(script.writes.iter().map(|(_, text)| text.as_str()));
+            wanted.extend(script.writes.iter().map(|(_, left)| match left {
+                Left::Text(text) => text.clone(),
+                Left::Bytes(bytes) => gist(bytes),
+                Left::Nothing => String::new(),
+            }));
         }
         if left {
-            got.extend(played.files.iter().flatten().map(String::as_str));
+            got.extend(played.files.iter().flatten().map(|bytes| gist(bytes)));
         }
         // A step that demands nothing may be where a test that fails later has gone astray.
         let is_open = lines_of(&part.wanted).all(|line| line == ANY) && part.wanted.contains(ANY);
@@ -45,4 +49,11 @@ pub fn trials_of(run: Tested, parts: &[Part], missed: Option<usize>) -> Vec<(Pla
         trials.push((place, Trial { given, wanted, wants_to_leave, refuses, got, left, missed }));
     }
     trials
+}
+
+/// A file as text that differs wherever the file does.
+fn gist(bytes: &[u8]) -> String {
+    let in_letters =
+        || blake3::hash(bytes).as_bytes().iter().map(|it| char::from(b'a' + it % 26)).collect();
+    str::from_utf8(bytes).map_or_else(|_| in_letters(), |text| text.replace("\r\n", "\n"))
 }

@@ -22,6 +22,10 @@ pub fn hint(finding: &Finding, rule: &Rule, assignment: &Assignment, lang: Lang)
             "Make the array smaller, declare it `static`, or move it out of the function.",
             "배열을 줄이거나, `static`으로 선언하거나, 함수 밖으로 옮기세요."
         )),
+        Reason::Turn(fault) if finding.code.is_some() => match fault {
+            Fault::Stopped { ending: Ending::Exceeded(_), .. } => Some(endless_loop(finding, lang)),
+            _ => own(),
+        },
         Reason::Turn(fault) => for_a_turn(fault, finding, assignment, lang)
             .or_else(own)
             .or_else(|| for_a_crash(fault, finding, lang)),

@@ -1,6 +1,7 @@
 //! Puts findings into words that a beginner can act on, in English and Korean.
 
 mod call;
+mod code;
 mod demand;
 mod difference;
 mod hint;
@@ -22,7 +23,16 @@ use crate::reply::Fault;
 use crate::submission::{Lack, Unrunnable};
 
 pub fn finding(finding: &Finding, lang: Lang) -> Worded {
+    let worded = reason(finding, lang);
+    match &finding.code {
+        Some(shown) => code::with_its_lines(worded, shown, lang),
+        None => worded,
+    }
+}
+
+fn reason(finding: &Finding, lang: Lang) -> Worded {
     match &finding.reason {
+        Reason::Turn(Fault::Code(fault)) => code::fault(fault, finding.code.as_ref(), lang),
         Reason::Turn(Fault::Differs(differing)) => {
             let mut worded = mismatch::mismatch(differing, lang);
             if finding.is_in_the_frame {

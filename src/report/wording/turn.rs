@@ -185,7 +185,39 @@ fn reason(fault: &Fault, finding: &Finding, lang: Lang) -> String {
             "your program did not write the file {file}",
             "{file} 파일을 만들지 않았습니다"
         ),
-        Fault::Differs(_) => String::new(),
+        Fault::Written(file) => tr!(
+            lang,
+            "your program left the file {file}, which must not be there",
+            "없어야 하는 {file} 파일이 남아 있습니다"
+        ),
+        Fault::BytesDiffer { file, offset, wanted, got } => {
+            let byte = |it: Option<u8>| {
+                it.map_or(tr!(lang, "its end", "파일의 끝"), |it| format!("{it:#04x}"))
+            };
+            let (ours, theirs, length, size) = (byte(wanted.0), byte(got.0), wanted.1, got.1);
+            tr!(
+                lang,
+                "after the run, {file} first differs at offset {offset}: wanted {ours}, got {theirs}; it should have {length} bytes, and has {size}",
+                "실행 후의 {file} 파일이 오프셋 {offset}에서 처음 다릅니다. 기대: {ours}, 실제: {theirs}. 크기는 {length}바이트여야 하고 {size}바이트입니다"
+            )
+        }
+        Fault::Forbidden { text, .. } => tr!(
+            lang,
+            "your program printed `{text}`, which it must not here",
+            "여기서 출력하면 안 되는 `{text}` 출력이 있습니다"
+        ),
+        Fault::Rejected(why) if why.is_empty() => tr!(
+            lang,
+            "the instructor's checker does not accept this output",
+            "채점 프로그램이 이 출력을 받아들이지 않습니다"
+        ),
+        Fault::Rejected(why) => why.clone(),
+        Fault::CheckerBroke(_) => tr!(
+            lang,
+            "the instructor's checker broke down on this output, so a person must look",
+            "채점 프로그램이 이 출력에서 멈춰 사람이 확인해야 합니다"
+        ),
+        Fault::Differs(_) | Fault::Code(_) => String::new(),
         Fault::Stopped { ending, crash } => match finding.stop().filter(|_| crash.line.is_none()) {
             Some(Stop::Recursed(call)) if matches!(ending, Ending::Signalled(_)) => {
                 let function = &call.function;

@@ -15,6 +15,9 @@ pub struct Worded {
     pub line: Option<u32>,
     /// A crash, unless it says otherwise.
     pub at: Option<At>,
+    /// A test's own lines, and the variables in the last.
+    pub code: Vec<String>,
+    pub code_values: Option<String>,
     pub compared_file: Option<String>,
 }
 
