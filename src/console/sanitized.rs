@@ -1,12 +1,15 @@
 //! A console that takes a sanitizer's report out of a reply, and keeps it with the run.
 
+use std::path::PathBuf;
+
 use lazy_regex::regex;
 
 use super::interface::{Console, Reply, RunSpec, Typed, Wait};
 use crate::base::error::Result;
+use crate::harness::Results;
 use crate::pin::{Draws, Observed};
 use crate::reply::Screen;
-use crate::submission::{SanitizedRun, SanitizedRuns};
+use crate::submission::{SanitizedRun, SanitizedRuns, Workspace};
 
 pub struct Sanitized<'a> {
     inner: Box<dyn Console + 'a>,
@@ -56,8 +59,16 @@ impl Console for Sanitized<'_> {
         self.inner.stop();
     }
 
-    fn file(&self, name: &str) -> Option<String> {
+    fn file(&self, name: &str) -> Option<Vec<u8>> {
         self.inner.file(name)
+    }
+
+    fn results(&self) -> Option<Results> {
+        self.inner.results()
+    }
+
+    fn leave_its_folder(&mut self) -> Result<Option<(Workspace, PathBuf)>> {
+        self.inner.leave_its_folder()
     }
 
     fn list_draws(&mut self, draws: &Draws) -> Result<()> {

@@ -75,7 +75,8 @@ impl Test {
             problems.push(("avoids", format!("no program can both use and avoid `{entry}`")));
         }
         let has_demands = !self.uses.is_empty() || !self.avoids.is_empty();
-        let runs = [&self.code, &self.suite].iter().any(|it| it.is_some())
+        let runs = self.code.is_some()
+            || self.suite.is_some()
             || self.dialogue.is_some()
             || self.input.is_some()
             || self.output.is_some()

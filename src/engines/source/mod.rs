@@ -66,7 +66,10 @@ fn tested_names(assignment: &Assignment) -> HashSet<String> {
         .filter(|file| is_a_source(&file.name))
         .map(|file| file.path.clone());
     let files = suites.chain(provided).filter_map(|path| Some(readable(&fs::read(path).ok()?)));
-    let code = assignment.tests.iter().filter_map(|test| test.code.clone().or(test.within.clone()));
+    let code = assignment
+        .tests
+        .iter()
+        .filter_map(|test| test.code.as_ref().map(|it| it.0.0.clone()).or(test.within.clone()));
     let texts =
         files.chain(code).chain(assignment.functions.values().map(|it| it.name().to_owned()));
     texts
