@@ -58,7 +58,8 @@ fn parse_shard(text: &str) -> std::result::Result<Shard, String> {
 pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let Arguments { path, results, play, .. } = arguments;
     let assignment = Assignment::load(&arguments.assignment.assignment, None)?;
-    let mut folder = results.open(&assignment.name, Vec::new())?;
+    let titles = [Lang::En, Lang::Ko].map(|lang| assignment.title.get(lang).to_owned());
+    let mut folder = results.open(&assignment.name, titles.to_vec(), Vec::new())?;
     folder.protect([path].into_iter().chain(&arguments.overrides).chain(&assignment.private))?;
     folder.note_the_origin(path, &arguments.assignment.assignment, arguments.overrides.as_deref());
     let existing = |paths: &mut dyn Iterator<Item = &PathBuf>| -> Vec<PathBuf> {

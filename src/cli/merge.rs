@@ -24,7 +24,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (whole, parts) = class::merge(&arguments.shards)?;
-    let mut folder = arguments.results.open(&whole.assignment, parts)?;
+    let titles =
+        Vec::from_iter(whole.submissions.first().map(|graded| graded.report.title.clone()));
+    let mut folder = arguments.results.open(&whole.assignment, titles, parts)?;
     folder.check_against_results(&whole)?;
     arguments.results.publish(folder, whole, &Store::open(&arguments.results.out)?)
 }

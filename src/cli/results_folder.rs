@@ -35,12 +35,13 @@ pub struct ResultsFolder {
 }
 
 impl ResultsFolder {
-    pub fn open(&self, assignment: &str, parts: Vec<Part>) -> Result<Folder> {
+    pub fn open(&self, assignment: &str, titles: Vec<String>, parts: Vec<Part>) -> Result<Folder> {
         let given = Given {
             roster: self.roster.clone(),
             gradebook: self.gradebook.clone(),
             column: self.column.clone(),
             scale: self.scale,
+            titles,
             marks: self.marks.clone(),
             forget: self.forget.clone(),
         };

@@ -26,6 +26,8 @@ pub struct Given {
     pub gradebook: Option<PathBuf>,
     pub column: Option<String>,
     pub scale: bool,
+    /// The assignment's own, by which its column may be named too.
+    pub titles: Vec<String>,
     pub marks: Option<PathBuf>,
     pub forget: Vec<Remembered>,
 }
@@ -128,8 +130,19 @@ impl Folder {
     fn read_sheets(&mut self, given: &Given) -> Result<()> {
         let roster = self.find(Remembered::Roster, given)?;
         let book = self.find(Remembered::Gradebook, given)?;
-        let Memory { assignment, column, scale, .. } = &self.memory;
-        let read = |path: PathBuf| Gradebook::read(&path, column.as_deref(), assignment, *scale);
+        let Memory { assignment, column, scale, .. } = &mut self.memory;
+        let read = |path: PathBuf| {
+            let named = |column: Option<&str>| Gradebook::read(&path, column, assignment, *scale);
+            named(column.as_deref()).or_else(|error| {
+                let mut titles =
+                    given.titles.iter().filter(|title| column.is_none() && !title.is_empty());
+                let (title, book) = titles
+                    .find_map(|title| Some((title, named(Some(title)).ok()?)))
+                    .ok_or(error)?;
+                *column = Some(title.clone());
+                Ok::<_, Error>(book)
+            })
+        };
         self.sheets = Sheets {
             roster: roster.as_deref().map(Roster::read).transpose()?,
             gradebook: book.map(read).transpose()?,
