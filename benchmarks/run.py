@@ -2,7 +2,7 @@
 """Measures homeplate against its peers, alternating them within one run. Linux only.
 
 Usage: benchmarks/run.py [NAME]...
-Names: peers pasted turns hang menu memory fallback kotlin page mark class large.
+Names: peers pasted turns hang menu memory fallback kotlin page mark suite class large.
 With none, all are run. It installs check50 and pexpect under target/.
 """
 
@@ -308,8 +308,43 @@ def mark() -> None:
                 server.terminate()
 
 
+def suite() -> None:
+    """Twenty tests. Each round has a new submission, so that no build comes from the cache."""
+    tests = "".join(f"def test_{n}():\n    assert twice({n}) == {2 * n}\n" for n in range(20))
+    methods = "".join(
+        f"@Test void t{n}() {{ assertEquals({2 * n}, Sums.twice({n})); }}\n" for n in range(20)
+    )
+    head = "import static org.junit.jupiter.api.Assertions.*;\nimport org.junit.jupiter.api.Test;\n"
+    Path("test_sums.py").write_text("from sums import twice\n" + tests)
+    Path("SumsTest.java").write_text(f"{head}class SumsTest {{\n{methods}}}\n")
+    Path("sums.py").write_text("def twice(n):\n    return 2 * n\n")
+    for name, file in [("python", "test_sums.py"), ("java", "SumsTest.java")]:
+        Path(f"{name}.toml").write_text(
+            f'rule.a = {{}}\ntest = [{{ rule = "a", suite = "{file}" }}]\n'
+        )
+        timed([HOMEPLATE, "fetch", "-a", f"{name}.toml"])()
+    timed(["python3", "-m", "pip", "install", "--quiet", "--target", "own", "pytest==8.3.5"])()
+    plain = timed(["env", "PYTHONPATH=own", "python3", "-m", "pytest", "test_sums.py"], "20 passed")
+    ours, theirs = medians(5, check("sums.py", "-a", "python.toml"), plain)
+    print(f"20 pytest tests: {ours:.2f} s; plain pytest: {theirs:.2f} s, {ours / theirs:.2f} of it")
+    names = ["junit-jupiter-*", "junit-platform-*", "open*test*", "apiguardian*", "picocli"]
+    found = (jar for name in names for jar in Path("/usr/share/java").glob(f"{name}.jar"))
+    jars = ":".join(["out", *map(str, found)])
+    launcher = ["java", "-cp", jars, "org.junit.platform.console.ConsoleLauncher", "-c", "SumsTest"]
+
+    def anew() -> float:
+        source = f"class Sums {{ static int twice(int n) {{ return 2 * n; }} }} // {time.time()}"
+        Path("Sums.java").write_text(source)
+        return check("Sums.java", "-a", "java.toml")()
+
+    build = timed(["javac", "-cp", jars, "-d", "out", "Sums.java", "SumsTest.java"])
+    ours, built, ran = medians(5, anew, build, timed(launcher, "20 tests successful"))
+    theirs = built + ran
+    print(f"20 JUnit tests: {ours:.2f} s; javac and launcher: {theirs:.2f} s, {ours / theirs:.2f}")
+
+
 def main() -> None:
-    usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page, mark]
+    usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page, mark, suite]
     known: dict[str, Callable[[], object]] = {one.__name__: one for one in usual}
     known |= {"class": whole_class, "large": large}
     names = sys.argv[1:] or list(known)

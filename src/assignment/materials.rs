@@ -107,7 +107,7 @@ pub fn provided(folders: &[PathBuf], hash: &mut Fingerprint) -> Result<Vec<File>
     Ok(files)
 }
 
-fn files_in(folder: &Path, hash: &mut Fingerprint) -> Result<Vec<File>> {
+pub fn files_in(folder: &Path, hash: &mut Fingerprint) -> Result<Vec<File>> {
     let is_clutter = |name: &str, _: &Path| name.starts_with('.') || name == "__pycache__";
     let listed = listing::list(folder, BOUNDS, &is_clutter).map_err(|refusal| refusal.text());
     let files = listed.reading_given(folder)?.files;

@@ -16,6 +16,7 @@ pub mod model;
 mod pasted;
 mod script;
 mod shape;
+mod suites;
 mod tree;
 
 use std::collections::HashMap;
@@ -33,6 +34,7 @@ pub use materials::PROVIDED;
 use mistake::{Mistakes, Place};
 pub use pasted::{END_OF_INPUT, Pasted};
 pub use script::{Expr, Pattern, ScriptError, Template, Variables, render_text};
+pub use suites::{JUNIT, Secrecy, Suite, language_of, wanted_by};
 
 use crate::base::disk::listing::File;
 use crate::base::error::{Context, Error, Result};
@@ -50,6 +52,7 @@ pub struct Assignment {
     pub model_path: Option<PathBuf>,
     /// What is put beside every submission.
     pub provided: Vec<File>,
+    pub suites: suites::Suites,
     /// The checkers and files that tests name, by their names as written.
     pub attached: HashMap<String, PathBuf>,
     /// The assignment's own folder, unless it is built in.
@@ -123,6 +126,7 @@ impl Assignment {
         let model_path = materials::model(&tree, &mut mistakes, &mut hash);
         let attached = materials::attached(&tree, &mut mistakes, &mut hash);
         private.extend(attached.values().cloned());
+        let suites = suites::gather(&mut spec, &tree, &mut mistakes, &mut hash, &mut private);
         let provided = materials::provided(&folders, &mut hash)?;
         // Around an assignment of one file, only what belongs to it is kept from programs.
         let beside =
@@ -140,6 +144,7 @@ impl Assignment {
             model_path,
             provided,
             attached,
+            suites,
             folder: folders.into_iter().next(),
             given,
             sources: mistakes,

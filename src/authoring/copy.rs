@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Map, Value as Json};
 
 use super::conceal::{conceal, conceal_values, entries};
-use super::{test_of, tests_as_text};
+use super::{suites, test_of, tests_as_text};
 use crate::assignment::model::TestKind;
 use crate::assignment::{Assignment, MAIN_FILE, PROVIDED};
 use crate::base::disk::encoding::readable_name;
@@ -67,6 +67,7 @@ pub fn copy_for(
             fs::read(&file.path).reading_given(&file.path)?,
         ));
     }
+    files.extend(suites::copy(&mut written, assignment, reader == Reader::Student)?);
     let examiner =
         Examiner { assignment, settings: &grader.settings, solution: solution.as_deref() };
     let sheet = examiner.sheet()?;
@@ -128,6 +129,12 @@ fn answered_tests(
         let mut table = toml::Table::try_from(&written[index]).doing("write a test")?;
         let own =
             sheet.tests.iter().filter(|(case, _)| std::ptr::eq(case.test, test) && is_kept(case));
+        if test.kind() == TestKind::Suite {
+            tests.extend(
+                suites::is_copied(test, assignment, reader == Reader::Student).then_some(table),
+            );
+            continue;
+        }
         if test.kind() == TestKind::Source {
             tests.extend(
                 (reader == Reader::Platform || !assignment.rules[&test.rule].hidden)

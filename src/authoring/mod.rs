@@ -4,6 +4,7 @@ mod conceal;
 mod copy;
 mod import;
 mod record;
+mod suites;
 
 pub use copy::{Reader, copy_for};
 pub use import::import;

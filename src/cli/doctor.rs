@@ -1,15 +1,16 @@
 //! `homeplate doctor`: what this machine can run, enforce and observe.
 
 use clap::Args;
+use indexmap::IndexMap;
 
 use super::options::{AssignmentOption, PlayOptions, check_languages};
 use super::{Exit, output};
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, JUNIT};
 use crate::base::error::{Error, Result};
 use crate::base::language::{Lang, tr};
 use crate::base::parallel;
 use crate::report::{pad, widest};
-use crate::submission::{Builder, Submission, Tools};
+use crate::submission::{Builder, Submission, Tools, libraries_for};
 
 /// Try each toolchain, and say which protections this machine has
 #[derive(Args)]
@@ -120,12 +121,16 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
             tr!(lang, "Pinned dice and clock", "난수와 시계 고정"),
             languages.iter().copied().filter_map(pinning).collect(),
         ),
+        (
+            tr!(lang, "Libraries and test frameworks", "라이브러리와 테스트 프레임워크"),
+            libraries(&assignment, &tools, lang),
+        ),
         (tr!(lang, "Protections", "보호 기능"), protections),
         (tr!(lang, "Waiting", "입력 대기"), waiting),
     ];
     let width = widest(sections.iter().flat_map(|(_, rows)| rows).map(|(name, ..)| name.as_str()));
     let mut text = format!("homeplate {}\n", env!("CARGO_PKG_VERSION"));
-    for (heading, rows) in sections {
+    for (heading, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
         text += &format!("\n{heading}\n");
         for (name, present, detail) in rows {
             let state =
@@ -135,6 +140,30 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     }
     output::print(&text)?;
     Ok(if is_one_broken { Exit::Machine } else { Exit::Fine })
+}
+
+fn libraries(assignment: &Assignment, tools: &Tools, lang: Lang) -> Vec<(String, bool, String)> {
+    let all = assignment
+        .toolchains
+        .keys()
+        .flat_map(|language| libraries_for(assignment, tools, language));
+    let mut rows = IndexMap::new();
+    for library in all {
+        let is_here = library.is_fetched();
+        let next = tr!(lang, "`homeplate fetch` gets it", "`homeplate fetch`로 받을 수 있습니다");
+        for name in library.names {
+            let short = match name.rsplit_once('/').filter(|_| name.contains("://")) {
+                _ if name == JUNIT => "JUnit 5",
+                Some((_, file)) => file,
+                None => name,
+            };
+            rows.insert(
+                name,
+                (short.to_owned(), is_here, if is_here { String::new() } else { next.clone() }),
+            );
+        }
+    }
+    rows.into_values().collect()
 }
 
 #[derive(PartialEq)]

@@ -4,4 +4,5 @@
 pub mod calls;
 pub mod moves;
 pub mod source;
+pub mod suite;
 pub mod tests;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::code_fault::{MemoryFault, SourceFault};
+use super::suite::SuiteFault;
 use super::trace::{Stop, Trace};
 use crate::assignment::{CodeLine, Variables};
 use crate::base::language::Text;
@@ -165,6 +166,7 @@ impl Finding {
     pub fn last_words(&self) -> Option<&str> {
         match &self.reason {
             Reason::Unrunnable(Unrunnable::BuildFailed { output, .. }) => Some(output),
+            Reason::Suite(fault) => fault.last_words(),
             Reason::Turn(Fault::Stopped { .. }) => Some(&self.dialogue.last()?.printed),
             Reason::Turn(Fault::Code(fault)) if let CodeFault::Unbuilt(message) = &**fault => {
                 Some(message)
@@ -252,6 +254,7 @@ pub enum Reason {
     Source(SourceFault),
     Memory(Box<MemoryFault>),
     Unrunnable(Unrunnable),
+    Suite(SuiteFault),
     /// The script defines this function and never calls it.
     MainNeverCalled(String),
     /// No way of playing the program was found.

@@ -5,6 +5,7 @@ mod code_fault;
 mod finding;
 mod note;
 pub mod step;
+mod suite;
 mod trace;
 mod trial;
 
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use code_fault::{MemoryFault, Misuse, SourceFault, SourceLine};
 pub use finding::*;
 pub use note::Note;
+pub use suite::{SuiteFault, Trouble};
 pub use trace::{Frame, Printers, Stop, Trace};
 pub use trial::{Place, Trial, Trials};
 

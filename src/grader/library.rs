@@ -4,6 +4,7 @@
 use super::examiner::Examiner;
 use crate::base::error::Result;
 use crate::engines::source;
+use crate::engines::suite;
 use crate::evidence::Evidence;
 use crate::submission::{Builder, Library};
 
@@ -27,6 +28,11 @@ pub fn examine(
         depth.finds_lines.then_some(depth.is_verbose),
     )?;
     evidence.add(source::examine(builder.assignment, library));
+    let suites = suite::examine(builder, library, examiner.settings)?;
+    if suites.runs > 0 {
+        (evidence.runs, evidence.pinning) = (evidence.runs + suites.runs, suites.pinning);
+    }
+    evidence.add(suites);
     if !evidence.findings.is_empty() {
         evidence.sources = library.own_texts(builder);
     }

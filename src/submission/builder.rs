@@ -122,7 +122,7 @@ impl Builder<'_> {
         let supplied = libraries::libraries_for(self.assignment, self.tools, &candidate.language);
         libraries::lend(&supplied, &mut runnable);
         let jars = self.assignment.classpath.iter().cloned();
-        let jars = jars.chain(supplied.iter().filter_map(|library| library.jar()));
+        let jars = jars.chain(supplied.iter().flat_map(|library| library.jars()));
         let libraries: Vec<String> = jars.map(|jar| jar.to_string_lossy().into_owned()).collect();
         libraries.iter().for_each(|jar| runnable.allow(Path::new(jar)));
         runnable.sources = Sources::read(&candidate.language, &candidate.sources());

@@ -8,12 +8,24 @@ use std::process::{Command, Stdio};
 use super::names::{file_name, folder_of, text_of};
 use super::placeholders::LIST_SEPARATOR;
 use super::{Runnable, Tools};
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, JUNIT};
 use crate::base::disk::encoding::readable;
 use crate::base::disk::{self, Fingerprint, seal};
 use crate::base::error::{Context, Error, Result};
 
 const JAR: &str = "library.jar";
+/// What Debian's package `junit5` puts into /usr/share/java, which serves in place of a download.
+const SYSTEMS_JUNIT: [&str; 9] = [
+    "junit-jupiter-api",
+    "junit-jupiter-engine",
+    "junit-jupiter-params",
+    "junit-platform-commons",
+    "junit-platform-engine",
+    "junit-platform-launcher",
+    "opentest4j",
+    "apiguardian-api",
+    "univocity-parsers",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -30,6 +42,8 @@ pub struct Library<'a> {
     folder: PathBuf,
     /// What runs the programs that use it.
     runtime: PathBuf,
+    /// Jars of the toolchain's that go with it.
+    beside: Vec<PathBuf>,
 }
 
 /// Those that the language's programs can use on this machine.
@@ -55,7 +69,21 @@ pub fn libraries_for<'a>(
         libraries.extend(listed.chunks(together).map(|names| {
             let key = Fingerprint::default().add(names.join("\n")).add(&release).hex();
             let folder = cache.join("libraries").join(key);
-            Library { kind, names, folder, runtime: found.program.clone() }
+            let kotlin = assignment
+                .tools_of(language)
+                .filter(|(name, _)| *name == "kotlinc" && names == [JUNIT]);
+            let beside =
+                kotlin.filter_map(|(_, tool)| tools.find(tool, language)).flat_map(|kotlin| {
+                    ["kotlin-test.jar", "kotlin-test-junit5.jar"]
+                        .map(|jar| kotlin.home.join("lib").join(jar))
+                });
+            Library {
+                kind,
+                names,
+                folder,
+                runtime: found.program.clone(),
+                beside: beside.filter(|jar| jar.is_file()).collect(),
+            }
         }));
     }
     libraries
@@ -63,11 +91,20 @@ pub fn libraries_for<'a>(
 
 impl Library<'_> {
     pub fn is_fetched(&self) -> bool {
-        seal::is_intact(&self.folder)
+        seal::is_intact(&self.folder) || self.in_the_system().is_some()
     }
 
-    pub fn jar(&self) -> Option<PathBuf> {
-        (self.kind == Kind::Jar && self.is_fetched()).then(|| self.folder.join(JAR))
+    fn in_the_system(&self) -> Option<Vec<PathBuf>> {
+        let jars = SYSTEMS_JUNIT.map(|name| PathBuf::from(format!("/usr/share/java/{name}.jar")));
+        (self.names == [JUNIT] && jars.iter().all(|jar| jar.is_file())).then(|| jars.to_vec())
+    }
+
+    pub fn jars(&self) -> Vec<PathBuf> {
+        let fetched = (self.kind == Kind::Jar && seal::is_intact(&self.folder))
+            .then(|| vec![self.folder.join(JAR)]);
+        fetched
+            .or_else(|| self.in_the_system())
+            .map_or_else(Vec::new, |jars| [jars, self.beside.clone()].concat())
     }
 
     pub fn fetch(&self) -> Result<()> {
@@ -124,7 +161,9 @@ pub fn lend(libraries: &[Library], runnable: &mut Runnable) {
     };
     let ordered = libraries.iter().filter(is_asked_for).chain(libraries);
     for library in ordered.filter(|library| library.is_fetched()) {
-        runnable.allow(&library.folder);
+        if library.folder.exists() {
+            runnable.allow(&library.folder);
+        }
         if let Some((name, _)) = library.npm_name_and_major() {
             // Node looks in every folder above the program, so the submission's own come first.
             let link = format!("../node_modules/{name}");

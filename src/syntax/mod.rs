@@ -3,12 +3,14 @@
 mod definitions;
 mod imports;
 mod outline;
+mod unit_tests;
 mod variables;
 
 pub use definitions::{Definition, definitions, package_of};
 pub use imports::Import;
 pub use outline::{Call, Outline, Part, PartKind, outline};
 use tree_sitter::{Node, Parser, Tree};
+pub use unit_tests::{Role, TestPart, needs_pytest, test_parts};
 
 /// `None` for a toolchain whose language has no grammar here.
 pub fn parse(language: &str, text: &str) -> Option<Tree> {

@@ -16,7 +16,7 @@ pub use proof::{Case, Proof};
 use self::copies::{copy_solution, text_of};
 
 use crate::assignment::Assignment;
-use crate::assignment::model::Kind;
+use crate::assignment::model::{Kind, Test};
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Result};
 use crate::engines::calls;
@@ -112,7 +112,15 @@ fn problems(assignment: &Assignment, case: &Case, report: &Report) -> Vec<Proble
             Status::Blocked => {
                 result.blocked_by.as_ref().is_some_and(|blocker| case.fails.contains(blocker))
             }
-            Status::Fail | Status::Unclear => false,
+            // A model need not have the tests that students are to write.
+            Status::Unclear => {
+                let asks_for_tests = |test: &&Test| test.rule == rule && !test.catches.is_empty();
+                assignment.model_path.as_ref() == Some(&case.solution)
+                    && assignment.tests.iter().filter(asks_for_tests).any(|test| {
+                        !case.solution.join(test.suite.as_deref().unwrap_or_default()).exists()
+                    })
+            }
+            Status::Fail => false,
         };
         let reason =
             result.failures.first().map(|failure| failure.reason.clone()).unwrap_or_default();

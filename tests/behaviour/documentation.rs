@@ -80,6 +80,7 @@ fn the_reference_pages_examples_work() {
     ]);
     follow("docs/assignments.md", &desk);
     follow("docs/tests.md", &desk);
+    follow("docs/suites.md", &desk);
     if cfg!(target_os = "linux") {
         follow("docs/randomness.md", &desk);
         follow("docs/classes.md", &desk);

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 /**
  * @typedef {{printed: string, typed: string | null, place: {file: string, line: number} | null}} Line
  * @typedef {{heading: string, lines: {line: number, text: string, is_named: boolean}[], notes: string[], after: number}} Quote
- * @typedef {{transcript: Line[], comparison: string[], facts: [string, string][], quote: Quote | null, settle: string[]}} Block
+ * @typedef {{code: string[], transcript: Line[], comparison: string[], facts: [string, string][], quote: Quote | null, settle: string[]}} Block
  * @typedef {{remark: string | null, blocks: Block[], place: [string, number] | null}} Told
  * @typedef {{score: string, lines: string[], doubts: string[], sources: [string, string][],
  *   comments: [file: string, line: number, comment: string][],

@@ -37,7 +37,7 @@ const sourceLink = (file, number, text) => button("link", text, () => pointAt(so
  * @param {Block} block
  * @param {boolean} isBesideItsSource
  */
-export function elementsOf({ transcript, comparison, facts, quote, settle }, isBesideItsSource) {
+export function elementsOf({ code, transcript, comparison, facts, quote, settle }, isBesideItsSource) {
   /** @param {Line} line */
   const parts = ({ printed, typed, place }) => [
     place && isBesideItsSource ? element("span", { class: "from" }, sourceLink(place.file, place.line, `line ${place.line}`)) : "",
@@ -51,6 +51,7 @@ export function elementsOf({ transcript, comparison, facts, quote, settle }, isB
   const named = quote?.lines.filter((line) => line.is_named || !isBesideItsSource).map(({ line, text }) => `${line}  ${text}`) ?? [];
   const quoted = quote ? [element("b", {}, quote.heading), element("pre", {}, [...named, ...quote.notes].join("\n"))] : [];
   return [
+    code.length ? element("pre", {}, code.join("\n")) : "",
     lines.length ? element("pre", {}, ...lines) : "",
     comparison.length ? element("pre", { class: "columns" }, comparison.join("\n")) : "",
     listed(facts.slice(0, quote?.after)),

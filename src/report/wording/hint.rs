@@ -33,6 +33,7 @@ pub fn hint(finding: &Finding, rule: &Rule, assignment: &Assignment, lang: Lang)
             Some(endless_loop(finding, lang))
         }
         Reason::Call { .. } | Reason::Draws { .. } => own(),
+        Reason::Suite(fault) => own().filter(|_| fault.is_about_an_answer()),
         Reason::Unrunnable(Unrunnable::BuildFailed { .. }) => Some(tr!(
             lang,
             "Mend the compiler's first error and check again. The later ones often follow from it.",

@@ -8,6 +8,7 @@ mod hint;
 mod memory;
 mod mismatch;
 mod note;
+mod suite;
 mod turn;
 mod worded;
 
@@ -54,6 +55,7 @@ worded.reason += lang.pick(
         Reason::Call { .. } => call::fault(&finding.reason, lang),
         Reason::Source(fault) => demand::fault(fault, lang),
         Reason::Memory(fault) => memory::fault(fault, lang),
+        Reason::Suite(fault) => suite::fault(fault, lang),
         Reason::Unrunnable(why) => unrunnable(why, lang),
         Reason::Draws { fault, games } => draws(fault, *games, lang).into(),
         Reason::TooLucky { says, times, tries, expected } => {
