@@ -166,7 +166,9 @@ def failure(error: BaseException, path: str) -> Record:
 class Batch:
     def __init__(self, path: str, results: str | int) -> None:
         self.path = path
-        self.results = open(results, "ab", buffering=0)  # noqa: SIM115 - open until the exit
+        # Windows cannot append to a pipe.
+        mode = "wb" if isinstance(results, int) else "ab"
+        self.results = open(results, mode, buffering=0)  # noqa: SIM115 - open until the exit
         self.output = Output()
         self.input = Input()
         self.module = types.ModuleType(os.path.splitext(os.path.basename(path))[0])
