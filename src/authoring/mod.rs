@@ -1,9 +1,13 @@
 //! Writes assignments: from a played solution, from other graders' tests, and as copies to hand out.
 
+mod classroom;
 mod conceal;
 mod copy;
 mod import;
+mod imported;
+mod kattis;
 mod record;
+mod shell_line;
 mod suites;
 
 pub use copy::{Reader, copy_for};

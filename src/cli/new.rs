@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Copy a built-in assignment's files
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(built_in_names()), conflicts_with = "extends")]
     copy: Option<String>,
-    /// Take the tests from a folder of .in and .out (or .ans) files, or a Classroom autograding.json
+    /// Take the tests from a folder of .in and .out (or .ans) files, a Kattis problem, or a Classroom repository or its autograding.json
     #[arg(long, value_name = "PATH", conflicts_with_all = ["extends", "copy"])]
     from: Option<PathBuf>,
 }
@@ -54,18 +54,19 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             .map(|(name, text)| (name, text.to_owned()))
             .collect(),
         _ if let Some(path) = &arguments.from => {
-            let imported =
+            let (text, imported) =
                 import(path, &readable_name(arguments.folder.file_name().unwrap_or_default()))?;
             imported
                 .left_out
                 .iter()
                 .for_each(|reason| output::tell(&format!("left out {}", one_line(reason))));
-            if imported.text.len() as u64 >= LARGEST_FILE {
+            if text.len() as u64 >= LARGEST_FILE {
                 return Err(Error::usage(
                     "these tests come to more than 1 MB, which is the limit for a TOML file; leave out the largest",
                 ));
             }
-            vec![(MAIN_FILE, imported.text)]
+            imported.files.into_iter().for_each(|(name, text)| files.add(&name, text));
+            vec![(MAIN_FILE, text)]
         }
         _ => {
             files.add("solution/hello.py", include_str!("setups/hello.py"));

@@ -7,6 +7,7 @@ use lazy_regex::{regex, regex_captures};
 
 use super::examiner::Examiner;
 use super::library::{self, Depth};
+use crate::assignment::model::TestKind;
 use crate::base::error::Result;
 use crate::console::{RunSpec, Typed};
 use crate::evidence::{Evidence, Exchange, Finding, Frame, MemoryFault, Misuse, Reason};
@@ -48,6 +49,9 @@ pub fn examine(
             && let Ok(mut runnable) = chooser.choose(entry)?.and_then(|choice| choice.prepared)
         {
             examiner.examine(&mut runnable)?;
+            if !assignment.has_moves() && evidence.findings.iter().any(|it| it.fault().is_some()) {
+                keep_to_the_tests(examiner, &runs)?;
+            }
         }
         if assignment.has_library_tests() {
             library::examine(
@@ -84,7 +88,11 @@ pub fn examine(
     }
     let verdicts = fairness::decide(assignment, evidence);
     let others = || verdicts.iter().filter(|verdict| !verdict.rule.memory_safe);
-    let has_worked = others().any(|it| it.status == Status::Pass)
+    let only_reads = |rule: &str| {
+        let mut own = assignment.tests.iter().filter(|test| test.rule == rule).peekable();
+        own.peek().is_some() && own.all(|test| test.kind() == TestKind::Source)
+    };
+    let has_worked = others().any(|it| it.status == Status::Pass && !only_reads(it.id))
         || runs.iter().any(|run| run.report.contains("freed 1"));
     let never_ends = |it: &Finding| it.last_words().is_some() || it.wanted_an_end;
     let mut failing = others().filter(|it| it.status == Status::Fail);
@@ -112,6 +120,21 @@ pub fn examine(
             .extend(findings.iter().map(|it| Finding { rule: rule.clone(), ..it.clone() }));
     }
     evidence.sources.extend(texts.into_iter().filter(|_| !findings.is_empty()));
+    Ok(())
+}
+
+/// After a failed test the grader tries lines of its own, which no program has to survive.
+fn keep_to_the_tests(examiner: Examiner, runs: &SanitizedRuns) -> Result<()> {
+    let scripts: Vec<Vec<Typed>> =
+        examiner.sheet()?.tests.iter().map(|(_, script)| script.lines()).collect();
+    let follows = |run: &SanitizedRun, script: &Vec<Typed>| {
+        let typed = run.turns.iter().filter_map(|(line, _)| line.as_deref());
+        typed.zip(script.iter().filter_map(Typed::line)).all(|(typed, written)| typed == written)
+            && run.turns.iter().filter(|(line, _)| line.is_some()).count() <= script.len()
+    };
+    runs.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .retain(|run| scripts.iter().any(|script| follows(run, script)));
     Ok(())
 }
 

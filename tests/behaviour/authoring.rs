@@ -137,3 +137,24 @@ fn mutations_that_keep_full_marks_are_listed_and_those_that_do_not_build_are_set
         .stdout(listed)
         .stderr(contains("tried 4 of 4"));
 }
+
+#[test]
+fn a_kattis_problem_keeps_its_tolerance_and_its_freedom_of_case_and_an_interactive_one_is_refused()
+{
+    needs!("python3");
+    let desk = Desk::with(&[
+        ("problem/problem.yaml", "validator_flags: float_tolerance 1e-3"),
+        ("problem/data/secret/1.in", "1\n"),
+        ("problem/data/secret/1.ans", "THIRD 0.3333\n"),
+        ("right.py", "print('third ', int(input()) / 3)"),
+        ("wrong.py", "print('THIRD', 0.33 * int(input()))"),
+    ]);
+    desk.homeplate("new task --from problem").assert().success();
+    assert_eq!(desk.check("right.py -a task").passes().rule("data-secret-1")["hidden"], true);
+    desk.check("wrong.py -a task").fails_only(&["data-secret-1"]);
+    desk.write("problem/problem.yaml", "type: [pass-fail, interactive]");
+    desk.homeplate("new other --from problem/data")
+        .assert()
+        .code(2)
+        .stderr(contains("interactive"));
+}

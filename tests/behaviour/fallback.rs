@@ -94,18 +94,29 @@ print('Hello,', input())
 fn a_kit_tells_of_every_usual_way_to_wait() {
     needs!("python3", "node");
     // Silence would be taken for a wait, and the line typed too early.
-    let task = "rule.r = {}\ntest = [{ rule = 'r', dialogue = \"A? «1»\\nNoted\\nB? «2»\\nGot 2\" }]";
+    let task =
+        "rule.r = {}\ntest = [{ rule = 'r', dialogue = \"A? «1»\\nNoted\\nB? «2»\\nGot 2\" }]";
     let python = |read: &str| {
-        format!("import asyncio, getpass, os, select, sys\ninput('A? ')\nprint('Noted')\nasyncio.run(asyncio.sleep(0.3))\nprint('B? ', end='', flush=True)\nprint('Got', int({read}))\n")
+        format!(
+            "import asyncio, getpass, os, select, sys\ninput('A? ')\nprint('Noted')\nasyncio.run(asyncio.sleep(0.3))\nprint('B? ', end='', flush=True)\nprint('Got', int({read}))\n"
+        )
     };
-    let reads = ["sys.stdin.buffer.readline()", "open(0).readline()", "os.read(0, 9)", "getpass.getpass('')"];
+    let reads = [
+        "sys.stdin.buffer.readline()",
+        "open(0).readline()",
+        "os.read(0, 9)",
+        "getpass.getpass('')",
+    ];
     let node = "const rl = require('readline').createInterface(process.stdin, process.stdout);
         rl.question('A? ', () => {
           setTimeout(() => rl.question('B? ', (b) => (console.log('Got', b), rl.close())), 300);
           setTimeout(() => console.log('Noted'), 20);
         });";
-    for (name, program) in reads.map(|read| ("a.py", python(read))).into_iter().chain([("a.js", node.into())]) {
-        let checked = Desk::with(&[("task.toml", task), (name, &program)]).check(&format!("{name} -a task.toml --fallback-wait"));
+    for (name, program) in
+        reads.map(|read| ("a.py", python(read))).into_iter().chain([("a.js", node.into())])
+    {
+        let checked = Desk::with(&[("task.toml", task), (name, &program)])
+            .check(&format!("{name} -a task.toml --fallback-wait"));
         assert_eq!(checked.passes().0["signalled"], true, "{program}");
     }
 }

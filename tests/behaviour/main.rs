@@ -30,6 +30,7 @@ mod released;
 mod reports;
 mod returning;
 mod review;
+mod source;
 mod support;
 mod toolchains;
 mod tools;

@@ -1,0 +1,41 @@
+//! Demands on the source, and on the use of memory.
+
+use crate::support::*;
+
+#[test]
+fn a_demand_names_the_students_line_and_a_hidden_one_stays_out_of_their_copy() {
+    let task = "rule = { plain = {}, kept.hidden = true }
+        test = [{ rule = 'plain', avoids = ['loop'] }, { rule = 'kept', avoids = ['swordfish()'] }]";
+    let desk = Desk::with(&[("task.toml", task), ("a.py", "def f(a):\n    return [b for b in a]")]);
+    desk.homeplate("publish task.toml --out copy").assert().success();
+    assert!(!desk.read("copy/assignment.toml").contains("swordfish"));
+    for task in ["task.toml", "copy"] {
+        let checked = desk.check(&format!("a.py -a {task}"));
+        assert_eq!(checked.fails_only(&["plain"]).rule("plain")["failures"][0]["line"], 2);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_misuse_of_memory_fails_its_own_rule_alone_in_a_program_and_in_code() {
+    needs!("gcc");
+    let right = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\nint size(const char *text) {\n\
+        char *copy = malloc(strlen(text) + 1);\nint size = strlen(strcpy(copy, text));\nfree(copy);\nreturn size;\n}\n\
+        int main() { char text[9]; scanf(\"%8s\", text); strerror(999); printf(\"%d\\n\", size(text)); }";
+    for test in ["input = 'abc', output = '3'", "code = 'size(\"abc\") ==> 3'"] {
+        let task = format!(
+            "submission.languages = ['c']\nrule = {{ counts = {{}}, memory.memory-safe = true }}\ntest = [{{ rule = 'counts', {test} }}]"
+        );
+        let check = |source: &str| {
+            Desk::with(&[("task.toml", &task), ("a.c", source)]).check("a.c -a task.toml")
+        };
+        check(right).passes();
+        for (edit, words, line) in
+            [(("free(copy);", ""), "never freed", 5), ((" + 1", ""), "writes outside", 6)]
+        {
+            let checked = check(&edited(right, &[edit]));
+            checked.fails_only(&["memory"]).says("memory", words);
+            assert_eq!(checked.rule("memory")["failures"][0]["line"], line);
+        }
+    }
+}
