@@ -16,6 +16,7 @@ import re
 import traceback
 import unittest
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
 from types import CodeType
 from typing import Any
 
@@ -76,16 +77,23 @@ def imports_of(path: str) -> list[str]:
 def find_the_students_code() -> dict[str, str]:
     """Returns the file for each module that was handed in under another name."""
     imported, wanted = imports_of(SUITE), PLAN.get("wanted", [])
+    stems = {os.path.basename(path)[:-3].lower(): path for path in PLAN.get("source", [])}
+    # The suite must test something of the student's, even if the system has a module of that name.
+    theirs = [name for name in imported if name in stems and name not in ("pytest", "unittest")]
     for name in imported:
         # What the suite takes from the system is loaded before a student's file can take its name.
-        if name in wanted:
+        if name in wanted or (not wanted and theirs == [name]):
             sys.modules.pop(name, None)
         elif name not in sys.modules and importlib.util.find_spec(name):
             __import__(name)
     folders = [os.path.normpath(os.path.join(HERE, folder)) for folder in PLAN["folder"]]
     sys.path[:0] = [os.path.dirname(SUITE), *folders]
-    stems = {os.path.basename(path)[:-3].lower(): path for path in PLAN.get("source", [])}
     lost = [it for it in imported if it not in sys.modules and not importlib.util.find_spec(it)]
+    # What the task asks for is never taken from the system.
+    for name in (it for it in imported if it in wanted and it not in lost):
+        if not PathFinder.find_spec(name, [os.path.dirname(SUITE), *folders]):
+            lost.append(name)
+            sys.modules[name] = None  # type: ignore[assignment]
     files = {name: stems[name.lower()] for name in lost if name.lower() in stems}
     lost = [name for name in lost if name not in files and (name in wanted or not wanted)]
     if len(lost) == 1 and not any(name.lower() in stems for name in imported):
@@ -106,7 +114,7 @@ def watch_imports(renamed: dict[str, str]) -> None:
     def watched(
         name: str, scope: Any = None, own: Any = None, names: Any = (), level: int = 0
     ) -> Any:
-        if name in renamed and name not in sys.modules:
+        if name in renamed and not sys.modules.get(name):
             load(name, renamed[name])
         module = usual(name, scope, own, names, level)
         if names and scope and scope.get("__file__") == SUITE:
