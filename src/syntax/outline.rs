@@ -57,6 +57,8 @@ pub struct Part {
     /// Its class or the runtime calls it without naming it.
     pub is_implicit: bool,
     pub starts_blank: bool,
+    /// For a class, the words in the list of what it extends.
+    pub bases: Vec<String>,
     pub constructs: Vec<(Construct, u32)>,
     pub calls: Vec<Call>,
     /// Each plain name, with the line of its first use.
@@ -250,8 +252,18 @@ impl<'a> Reader<'a> {
                 &name
             )
             || regex_is_match!(r"\b([Oo]verride|operator)\b", head);
+        let lists = children(node).into_iter().filter(|it| {
+            regex_is_match!(
+                "^(super|base_class|delegation_spec|class_heritage|argument_list)",
+                it.kind()
+            )
+        });
+        let bases = lists
+            .flat_map(|it| regex!(r"\w+").find_iter(self.text_of(it)))
+            .map(|word| word.as_str().to_owned())
+            .collect();
         Some(self.open(
-            Part { kind, name, owner, takes, is_implicit, ..Part::default() },
+            Part { kind, name, owner, takes, bases, is_implicit, ..Part::default() },
             node,
             outer,
         ))
@@ -424,9 +436,14 @@ impl<'a> Reader<'a> {
             }
             // The body of a macro is not parsed.
             "preproc_arg" => {
+                let own_name = node
+                    .parent()
+                    .and_then(|it| it.child_by_field_name("name"))
+                    .map(|it| self.text_of(it));
                 let code = regex!(r#""(?:\\.|[^"])*"|//.*"#).replace_all(self.text_of(node), "");
                 return regex!(r"\b[A-Za-z_]\w*")
                     .find_iter(&code)
+                    .filter(|word| Some(word.as_str()) != own_name)
                     .filter_map(|word| call(word.as_str(), None, true))
                     .collect();
             }

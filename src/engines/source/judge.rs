@@ -127,7 +127,9 @@ impl Judge<'_> {
     /// Where nothing says what is called, all of the likeliest file may be.
     fn roots(&self, asked: &[Id]) -> Vec<Id> {
         let program = self.program;
-        let main = self.called("main").into_iter().filter(|_| !program.is_a_script());
+        let mains =
+            if self.has_a_main { self.called("main") } else { program.named("main").collect() };
+        let main = mains.into_iter().filter(|_| !program.is_a_script());
         let own: Vec<Id> = main.chain((!program.files.is_empty()).then_some((0, 0))).collect();
         let runs_by_itself = program
             .reached_from(&own, true)

@@ -141,17 +141,21 @@ impl<'a> Program<'a> {
         }
         let kinds: Vec<&String> =
             self.files.iter().filter_map(|(_, outline)| outline.kinds.get(of)).flatten().collect();
-        let is_own = |kind: &&String| {
-            let outermost =
-                regex!(r"^(?:new |const |struct |(?:std::)?\w+_ptr<)*(\w+)").captures(kind);
-            outermost.is_some_and(|groups| self.is_a_class(&groups[1]))
-        };
+        let outermost = regex!(r"^(?:new |const |struct |(?:std::)?\w+_ptr<)*(\w+)");
+        let classes =
+            kinds.iter().filter_map(|kind| Some(outermost.captures(kind)?.get(1)?.as_str()));
+        let classes: Vec<&str> = classes.filter(|class| self.is_a_class(class)).collect();
         let is_foreign = |kind: &&String| match self.is_a_script() {
             true => regex_is_match!(
                 r#"^([\[{"']|(new )?(list|dict|set|deque|str|sorted|Array|Map|Set)\b)"#,
                 kind
             ),
-            false => !regex_is_match!(r"^(var|auto|[A-Z]|)$", kind),
+            false => {
+                !regex_is_match!(r"^(var|auto|[A-Z]|)$", kind)
+                    && !classes.iter().any(|class| {
+                        outermost.find(kind).is_some_and(|it| it.as_str().ends_with(class))
+                    })
+            }
         };
         // Kotlin adds functions to the classes of others.
         let methods = if self.language == "kotlin" {
@@ -159,14 +163,31 @@ impl<'a> Program<'a> {
         } else {
             owned_by(&|_| true)
         };
+        // In these languages the student has declared each name of their own.
         let is_a_library = kinds.is_empty()
             && !self.is_a_script()
-            && (of == "std" || of.starts_with(char::is_uppercase));
-        match (kinds.iter().any(is_own), kinds.iter().any(is_foreign) || is_a_library) {
-            (true, false) => sure(methods),
+            && !["", "it"].contains(&of)
+            && self.named(of).next().is_none();
+        match (!classes.is_empty(), kinds.iter().any(is_foreign) || is_a_library) {
+            // Without one of its own, the class inherits it or stands for its subclasses.
+            (true, false) => match owned_by(&|class| classes.contains(&class)) {
+                own if own.is_empty() => sure(methods),
+                own => sure([own, self.overrides_for(&classes, &methods)].concat()),
+            },
             (false, true) => Targets::default(),
             _ => Targets { is_in_doubt: !methods.is_empty(), parts: methods },
         }
+    }
+
+    /// Those of the methods whose class extends one of `classes`.
+    fn overrides_for(&self, classes: &[&str], methods: &[Id]) -> Vec<Id> {
+        let extends = |id: &&Id| {
+            let class = self.part(**id).outer.map(|outer| self.part((id.0, outer)));
+            class.is_some_and(|class| {
+                class.bases.iter().any(|base| classes.contains(&base.as_str()))
+            })
+        };
+        methods.iter().filter(extends).copied().collect()
     }
 
     /// All that these parts call or name, in turn, and themselves.

@@ -74,6 +74,17 @@ fn recursion_counts_only_where_a_call_really_comes_back() {
             ("java", "class A { List<A> all; A next; int f() { return all.f(); } }", "lacks"),
             ("java", "class A { A next; int f() { return 1 + next.f(); } }", ""),
             (
+                "java",
+                "class A { B b; void f() { b.f(); System.out.f(); } }\nclass B { void f() {} }",
+                "lacks",
+            ),
+            (
+                "java",
+                "interface S { int f(); }\nclass A implements S { S next; public int f() { return next.f(); } }",
+                "",
+            ),
+            ("c", "#define g(x) g(0, x)\nint f(int n) { return g(n); }", "lacks"),
+            (
                 "c",
                 "int g(int);\nint *f(int n) { return g(n); }\nint g(int n) { return f(n - 1); }",
                 "",
