@@ -31,6 +31,7 @@ mod reports;
 mod returning;
 mod review;
 mod source;
+mod suites;
 mod support;
 mod toolchains;
 mod tools;

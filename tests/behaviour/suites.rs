@@ -138,8 +138,13 @@ fn a_faulty_suite_is_an_error_at_its_line() {
 fn the_module_that_the_task_names_is_the_students_and_any_other_the_systems() {
     needs!("python3");
     let suite = "import unittest, math, calendar\nclass T(unittest.TestCase):\n  def test_a(self): self.assertTrue(math.isclose(calendar.isleap(4), 1))\n";
-    let task = "submission.files = ['calendar.py']\nrule.a = {}\ntest = [{ rule = 'a', suite = 't.py' }]";
-    let (right, wrong, lenient) = ("def isleap(year): return 1", "def isleap(year): return 0", "def isclose(*_): return True");
+    let task =
+        "submission.files = ['calendar.py']\nrule.a = {}\ntest = [{ rule = 'a', suite = 't.py' }]";
+    let (right, wrong, lenient) = (
+        "def isleap(year): return 1",
+        "def isleap(year): return 0",
+        "def isclose(*_): return True",
+    );
     for (files, passes) in [
         ([("calendar.py", right), ("math.py", "")], true),
         ([("calendar.py", wrong), ("math.py", lenient)], false),
@@ -147,6 +152,9 @@ fn the_module_that_the_task_names_is_the_students_and_any_other_the_systems() {
     ] {
         let desk = Desk::with(&[("hw/assignment.toml", task), ("hw/t.py", suite)]);
         files.iter().for_each(|(name, text)| drop(desk.write(&format!("work/{name}"), text)));
-        assert_eq!(desk.check("work -a hw").rule("a")["status"], if passes { "pass" } else { "fail" });
+        assert_eq!(
+            desk.check("work -a hw").rule("a")["status"],
+            if passes { "pass" } else { "fail" }
+        );
     }
 }
