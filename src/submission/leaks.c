@@ -6,6 +6,7 @@ typedef struct { unsigned type, flags; word offset, address, physical, stored, s
 typedef struct { word base; const char *name; const Segment *segments; unsigned short count; word unused[3], per_thread; } Image;
 
 #define UNCHECKED __attribute__((no_sanitize_address))
+#define UNUSED __attribute__((unused))
 #define OURS UNCHECKED static
 int each_image(int (*)(Image *, word, void *), void *) __asm__("dl_iterate_phdr");
 int hook(void (*)(word, word), void (*)(word)) __asm__("__sanitizer_install_malloc_and_free_hooks");
@@ -38,13 +39,13 @@ OURS word first_own_call(word block, word *calls, word *total) {
     return at;
 }
 
-OURS void note_block(word block, word size) {
+OURS void note_block(word block, UNUSED word size) {
     if (is_over) return;
     word at = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);
     if (at < MOST_BLOCKS) blocks[at] = block;
 }
 
-OURS void note_nothing(word block) {}
+OURS void note_nothing(UNUSED word block) {}
 
 OURS int by_address(const word *a, const word *b) { return (*a > *b) - (*a < *b); }
 
@@ -64,7 +65,7 @@ OURS void hold_all_named_in(word from, word to) {
     }
 }
 
-OURS int hold_a_librarys(Image *image, word size, void *unused) {
+OURS int hold_a_librarys(Image *image, UNUSED word size, UNUSED void *more) {
     for (int at = 0; *image->name && !find_in(image->name, "asan") && at < image->count; at++) {
         const Segment *it = &image->segments[at];
         word start = image->base + it->address;
