@@ -164,6 +164,9 @@ pub(super) fn gather(
             match known.map_or_else(|| read(spec, &beside[0], name, hash, private), Ok) {
                 Ok(suite) => {
                     problems.extend(unknown_word(test, &suite).map(|problem| ("only", problem)));
+                    if lazy_regex::regex_is_match!(r"(?m)^import org\.junit\.Test\b", &suite.text) {
+                        problems.push(("suite", format!("{name} is written for JUnit 4; a suite needs JUnit 5, with org.junit.jupiter.api.Test")));
+                    }
                     suites.files.insert(name.clone(), suite);
                 }
                 Err(error) => problems.push(("suite", error.to_string())),

@@ -127,12 +127,7 @@ fn routes(desk: Arc<Desk>, door: Door) -> Router {
         .route("/undo", post(undo))
         .route("/play", post(play))
         .route("/say", post(say))
-        .route(
-            "/stop",
-            post(async |State(desk): Shared, Json(said): Json<Said>| {
-                Json(desk.plays.stop(said.play))
-            }),
-        )
+        .route("/stop", post(stop))
         .with_state(desk)
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
         .layer(middleware::from_fn_with_state(door, guard))
@@ -208,4 +203,9 @@ async fn play(State(desk): Shared, Json(start): Json<Start>) -> Response {
 async fn say(State(desk): Shared, Json(Said { play, line }): Json<Said>) -> Response {
     answer(move || Ok(Json(desk.plays.say(play, line.map_or(Typed::EndOfInput, Typed::Line))?)))
         .await
+}
+
+async fn stop(State(desk): Shared, Json(said): Json<Said>) -> Json<()> {
+    desk.plays.stop(said.play);
+    Json(())
 }

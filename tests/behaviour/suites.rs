@@ -78,7 +78,12 @@ fn junit_joins_the_students_package_and_leaves_out_what_does_not_compile() {
         @Test void halves() { assertEquals(1, Sums.half(2)); }\n@Test void secret() { assertEquals(4711, Sums.add(4711, 0)); }\n}\n";
     let own = "package hw;\nclass Sums { static int add(int a, int b) { if (a < 0) System.exit(0); return a + b; } }";
     let files = [("src/main/java/hw/Sums.java", own), ("src/test/java/hw/SumsTest.java", "broken")];
-    each_mistake_costs_only_its_own_cases(("SumsTest.java", suite), &files);
+    let desk = each_mistake_costs_only_its_own_cases(("SumsTest.java", suite), &files);
+    desk.write("hw/SumsTest.java", format!("import org.assertj.core.api.Condition;\n{suite}"));
+    assert_eq!(
+        desk.check("work -a hw").says("adds", "org.assertj").with_status("unclear").len(),
+        3
+    );
 }
 
 #[test]
@@ -118,8 +123,12 @@ fn tests_that_try_their_own_copy_or_reject_the_model_catch_nothing() {
 
 #[test]
 fn a_faulty_suite_is_an_error_at_its_line() {
-    let desk = Desk::with(&[("hw/t.py", "def test_adds(): pass")]);
+    let desk = Desk::with(&[
+        ("hw/t.py", "def test_adds(): pass"),
+        ("hw/T.java", "import org.junit.Test;"),
+    ]);
     for (keys, why) in [
+        ("suite = 'T.java'", "JUnit 4"),
         ("suite = 'gone.py'", "could not read"),
         ("suite = 't.py'\nonly = 'subtracts'", "has `subtracts` in its name"),
         ("suite = 't.py'\ncatches = ['t.py']", "name a `model`"),

@@ -87,7 +87,12 @@ pub fn judge(
                     if let Unrunnable::BuildFailed { output, .. } = &mut why {
                         *output = without_lines(output, &secret);
                     }
-                    evidence.findings.push(Finding::new(rule, Reason::Unrunnable(why)));
+                    let found = if matches!(why, Unrunnable::Lacks(_)) {
+                        Finding::doubted
+                    } else {
+                        Finding::new
+                    };
+                    evidence.findings.push(found(rule, Reason::Unrunnable(why)));
                 }
             }
             continue;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::cases::without;
 use super::run::{Errand, Outcome, run};
-use super::setup::{Obstacle, Setup, file_name, folder_of, library_for, the_model};
+use super::setup::{Obstacle, Setup, file_name, folder_of, library_for, stem, the_model};
 use crate::assignment::model::Test;
 use crate::assignment::{Suite, language_of};
 use crate::base::disk::listing::File;
@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::console::RunSpec;
 use crate::evidence::{Evidence, Finding, Reason, SuiteFault, Trouble};
-use crate::submission::{Builder, Submission, Unrunnable, is_provided, text_of};
+use crate::submission::{Builder, Lack, Submission, Unrunnable, is_provided, text_of};
 use crate::syntax::{self, Role};
 
 pub fn judge(
@@ -66,6 +66,18 @@ pub fn judge(
             .filter(|line| !suite.text.contains(line))
             .collect();
         let trouble = match without(trouble, &secret) {
+            // The tests may be right, and only use a library that this machine lacks.
+            Trouble::NoModule(name)
+                if model.files.iter().any(|file| suite.text.contains(stem(&file.name))) =>
+            {
+                return fail_all(
+                    evidence,
+                    Finding::doubted(
+                        rule,
+                        Reason::Unrunnable(Unrunnable::Lacks(Lack::Library(name))),
+                    ),
+                );
+            }
             trouble @ Trouble::NoFramework(_) => trouble,
             // The place would be one in the model.
             Trouble::Fails { message, check, .. } => {
@@ -109,6 +121,9 @@ fn objection(outcome: Outcome) -> Option<(Option<String>, Trouble)> {
         Some(Obstacle::Trouble(trouble)) => Some((None, trouble)),
         Some(Obstacle::Unrunnable(Unrunnable::BuildFailed { output, .. })) => {
             Some((None, Trouble::DoesNotCompile(output)))
+        }
+        Some(Obstacle::Unrunnable(Unrunnable::Lacks(Lack::Library(name)))) => {
+            Some((None, Trouble::NoModule(name)))
         }
         Some(Obstacle::Unrunnable(_)) => Some((None, Trouble::NotRun)),
         None => failed

@@ -10,7 +10,7 @@ use crate::assignment::JUNIT;
 use crate::base::disk::listing::File;
 use crate::base::error::Result;
 use crate::evidence::Trouble;
-use crate::submission::{Around, Unrunnable, extension, libraries_for, text_of};
+use crate::submission::{Around, Lack, Unrunnable, extension, libraries_for, text_of};
 use crate::syntax::{self, Role, TestPart};
 
 const RUNNER: &str = "HomeplateSuite";
@@ -85,6 +85,11 @@ pub fn prepare(setup: &Setup) -> Result<Readied> {
             }
             Err(Unrunnable::BuildFailed { output, ending }) => {
                 let output = output.replace(FOLDER, "");
+                if let Some(library) = lacking_library(&output, file_name(&name), &suite.text) {
+                    return Ok(Err(Obstacle::Unrunnable(Unrunnable::Lacks(Lack::Library(
+                        library,
+                    )))));
+                }
                 let first = first_failure
                     .get_or_insert(Unrunnable::BuildFailed { output: output.clone(), ending });
                 let earlier = match first {
@@ -104,6 +109,17 @@ pub fn prepare(setup: &Setup) -> Result<Readied> {
         }
     }
     Ok(Err(Obstacle::Unrunnable(first_failure.unwrap_or(Unrunnable::NoMainClass))))
+}
+
+/// An import of the suite's that fails, and that leads into no package which the task may mean.
+fn lacking_library(output: &str, file: &str, text: &str) -> Option<String> {
+    let errors = regex!(
+        r"(?m)^(\S+?):\d+.*: error.*\n(?:package \S+)?\s*import (?:static )?((?:org|com|io|net|junit)\.\w+)"
+    );
+    let own = syntax::package_of(text).unwrap_or_default();
+    let mut lacking =
+        errors.captures_iter(output).filter(|it| it[1] == *file && !own.starts_with(&it[2]));
+    lacking.next().map(|it| it[2].to_owned())
 }
 
 /// That of the first of the student's classes which the suite names and does not import rightly.
