@@ -7,6 +7,7 @@ mod baseball;
 mod class;
 mod cli;
 mod console;
+mod course;
 mod engines;
 mod evidence;
 mod fairness;

@@ -13,6 +13,7 @@ mod layers;
 mod materials;
 mod mistake;
 pub mod model;
+mod other_files;
 mod pasted;
 mod script;
 mod shape;
@@ -23,8 +24,6 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-
 pub use check_tests::stays_within;
 pub use code::{Code, CodeLine, Wanted};
 pub use datum::{Datum, Leeway};
@@ -32,6 +31,7 @@ pub use fill::{Fill, quoted, unmasked};
 pub use layers::{LARGEST_FILE, MAIN_FILE, built_in_files, built_in_names, toml_files};
 pub use materials::PROVIDED;
 use mistake::{Mistakes, Place};
+pub use other_files::{Problems, read_checked, read_checked_with};
 pub use pasted::{END_OF_INPUT, Pasted};
 pub use script::{Expr, Pattern, ScriptError, Template, Variables, render_text};
 pub use suites::{JUNIT, Secrecy, Suite, language_of, wanted_by};
@@ -187,20 +187,6 @@ impl Assignment {
     /// Fills in a text that may hold `{{ expressions }}`, in each of its languages.
     pub fn say(&self, text: &Text, variables: &Variables) -> Result<Text> {
         render_text(text, variables).map_err(|error| self.blame(error))
-    }
-}
-
-/// Reads other TOML files with the same checks and the same reports of mistakes.
-pub fn read_checked<T: DeserializeOwned + schemars::JsonSchema>(files: &[PathBuf]) -> Result<T> {
-    let mut mistakes = Mistakes::default();
-    let mut tree = layers::read_together(files, &mut mistakes)?;
-    if let Some(tree) = &mut tree {
-        shape::check(tree, &schemars::schema_for!(T), &mut mistakes);
-    }
-    match tree {
-        Some(tree) if mistakes.is_empty() => serde_json::from_value(tree.to_json())
-            .map_err(|error| Error::Assignment(format!("error: {error}"))),
-        _ => Err(mistakes.into_error()),
     }
 }
 

@@ -1,17 +1,19 @@
 //! `homeplate check`: grades one submission.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
-use super::options::{AssignmentOption, DEFAULT_ASSIGNMENT, PlayOptions};
-use super::{Exit, output, watch};
+use super::options::{DEFAULT_ASSIGNMENT, PlayOptions};
+use super::reports::{Output, parse_output, write};
+use super::target::{Sought, Target};
+use super::{Exit, output, term, watch};
 use crate::assignment::Assignment;
 use crate::base::disk;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, Result};
 use crate::base::language::{Lang, text, tr};
 use crate::class::Upload;
+use crate::course;
 use crate::grader::{Grader, Request};
 use crate::process;
 use crate::report::{self, Format, Report, View};
@@ -20,7 +22,7 @@ use crate::report::{self, Format, Report, View};
 const MOST_WORKERS: usize = 8;
 
 /// Check one submission, and show pass or fail for each rule
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(after_help = "\
 Examples:
   homeplate check                                  the program in this folder
@@ -30,13 +32,13 @@ Examples:
   homeplate check -- ruby game.rb                  any command")]
 pub struct Arguments {
     /// A file or a folder [default: .]
-    path: Option<PathBuf>,
+    pub(super) path: Option<PathBuf>,
     #[command(flatten)]
-    assignment: AssignmentOption,
+    pub(super) assignment: Sought,
     /// terminal, json, junit, markdown, html, github, gradescope or classroom50. May be repeated;
     /// one at most goes to standard output
     #[arg(short = 'f', long = "format", value_name = "FORMAT[=FILE]", value_parser = parse_output)]
-    outputs: Vec<Output>,
+    pub(super) outputs: Vec<Output>,
     /// The file in which the program starts, where there are several
     #[arg(long, value_name = "FILE", conflicts_with = "command")]
     entry: Option<String>,
@@ -45,7 +47,7 @@ pub struct Arguments {
     rule: Option<String>,
     /// Show every rule, every mistake that was found, and whole dialogues
     #[arg(short, long)]
-    verbose: bool,
+    pub(super) verbose: bool,
     /// Check again whenever a file is saved
     #[arg(short, long)]
     watch: bool,
@@ -58,32 +60,14 @@ pub struct Arguments {
     /// Gradescope's submission_metadata.json, by which the late penalty is taken off
     #[arg(long, value_name = "FILE")]
     submission_metadata: Option<PathBuf>,
+    /// In a course, check only the homeworks that have changed since this commit
+    #[arg(long, value_name = "COMMIT", env = "HOMEPLATE_CHANGED_SINCE")]
+    pub(super) changed_since: Option<String>,
     /// Run this instead of looking for a program
     #[arg(last = true)]
     command: Vec<String>,
     #[command(flatten)]
-    play: PlayOptions,
-}
-
-#[derive(Clone)]
-struct Output {
-    format: Format,
-    file: Option<PathBuf>,
-}
-
-fn parse_output(text: &str) -> std::result::Result<Output, String> {
-    let (name, file) = text.split_once('=').map_or((text, None), |(name, file)| (name, Some(file)));
-    let names = || {
-        Format::value_variants()
-            .iter()
-            .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
-    };
-    let format = Format::from_str(name, true)
-        .map_err(|_| format!("the formats are {}", names().collect::<Vec<_>>().join(", ")))?;
-    match file {
-        Some("") => Err("a file name must follow `=`".to_owned()),
-        file => Ok(Output { format, file: file.map(PathBuf::from) }),
-    }
+    pub(super) play: PlayOptions,
 }
 
 pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
@@ -107,10 +91,48 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     arguments.check(lang)
 }
 
+/// One submission, and what it is checked against.
+pub(super) struct One {
+    pub assignment: String,
+    pub path: Option<PathBuf>,
+    /// The assignment was not named, so it may be the student's own.
+    pub is_found: bool,
+}
+
 impl Arguments {
-    fn prepare(&self, lang: Lang) -> Result<(Assignment, Grader)> {
-        let assignment =
-            Assignment::load(&self.assignment.assignment, self.override_file.as_deref())?;
+    fn target(&self) -> Result<Target> {
+        self.assignment.target(self.path.as_deref())
+    }
+
+    /// Whether it asks for something that only one submission can have.
+    pub(super) fn is_for_one(&self) -> bool {
+        self.entry.is_some()
+            || self.rule.is_some()
+            || self.override_file.is_some()
+            || self.submission_metadata.is_some()
+            || !self.command.is_empty()
+    }
+
+    /// All that bears on a result, besides the files.
+    pub(super) fn settings(&self, lang: Lang) -> String {
+        format!(
+            "{:?}",
+            (
+                self.play.rerun(""),
+                self.play.no_sandbox,
+                self.verbose,
+                self.show_hidden,
+                lang,
+                &self.assignment.assignment
+            )
+        )
+    }
+
+    pub(super) fn prepare(&self, one: &One, lang: Lang) -> Result<(Assignment, Grader)> {
+        let assignment = Assignment::load(&one.assignment, self.override_file.as_deref())?;
+        if one.is_found && assignment.folder.is_some() {
+            course::refuse_what_runs_outside(&assignment, &one.assignment)?;
+        }
         let mut grader = self.play.grader(&assignment, lang, self.play.jobs().min(MOST_WORKERS))?;
         if let Some(id) =
             self.rule.as_ref().filter(|id| assignment.rules.get(*id).is_none_or(|rule| rule.drop))
@@ -130,17 +152,18 @@ impl Arguments {
         Ok((assignment, grader))
     }
 
-    fn request(&self) -> Request<'_> {
+    fn request<'a>(&'a self, path: Option<&'a Path>) -> Request<'a> {
         let word = |path: &Path| path.to_string_lossy().into_owned();
         let mut rerun = vec!["homeplate".to_owned(), "check".to_owned()];
-        rerun.extend(self.path.as_deref().map(word));
-        rerun.extend(self.play.rerun(&self.assignment.assignment));
+        rerun.extend(path.map(word));
+        rerun.extend(self.assignment.rerun(path));
+        rerun.extend(self.play.rerun(DEFAULT_ASSIGNMENT));
         rerun.extend(self.entry.iter().flat_map(|entry| ["--entry".to_owned(), entry.clone()]));
         rerun.extend(
             self.override_file.iter().flat_map(|file| ["--override".to_owned(), word(file)]),
         );
         Request {
-            path: self.path.as_deref(),
+            path,
             entry: self.entry.as_deref(),
             command: &self.command,
             rerun,
@@ -150,21 +173,47 @@ impl Arguments {
 
     /// Changes when the submission or the assignment does.
     fn fingerprint(&self, lang: Lang) -> Result<String> {
-        let (assignment, grader) = self.prepare(lang)?;
         let mut fingerprint = disk::Fingerprint::default();
-        for file in grader.open(&assignment, &self.request())?.files {
-            fingerprint.add_stamp(&file.path);
+        for one in self.target()?.submissions() {
+            let (assignment, grader) = self.prepare(&one, lang)?;
+            for file in grader.open(&assignment, &self.request(one.path.as_deref()))?.files {
+                fingerprint.add_stamp(&file.path);
+            }
+            fingerprint.add(&assignment.hash);
         }
         for word in &self.command {
             fingerprint.add_stamp(Path::new(word));
         }
-        Ok(fingerprint.add(&assignment.hash).hex())
+        Ok(fingerprint.hex())
     }
 
     fn check(&self, lang: Lang) -> Result<Exit> {
-        let (assignment, grader) = self.prepare(lang)?;
+        let target = self.target()?;
+        target.announce(lang);
+        match target {
+            Target::One(one, _) => self.check_one(one, lang),
+            Target::Term(term) => term::check(self, &term, lang),
+        }
+    }
+
+    /// As the student may see it.
+    pub(super) fn report(
+        &self,
+        path: Option<&Path>,
+        assignment: &Assignment,
+        grader: &Grader,
+    ) -> Result<Report> {
+        let report = grader.check(assignment, &self.request(path))?;
+        Ok(if self.show_hidden { report } else { report::for_student(&report) })
+    }
+
+    pub(super) fn check_one(&self, mut one: One, lang: Lang) -> Result<Exit> {
+        let (assignment, grader) = self.prepare(&one, lang)?;
+        if one.path.is_none() && !self.is_for_one() {
+            one.path = course::own_folder_of(&assignment, Path::new("."));
+        }
         let upload = self.submission_metadata.as_deref().map(Upload::read).transpose()?;
-        let report = match grader.check(&assignment, &self.request()) {
+        let report = match self.report(one.path.as_deref(), &assignment, &grader) {
             // A platform shows students nothing but its result file, so the reason must stand there.
             Err(ref error @ (Error::Usage(ref why) | Error::Machine(ref why))) => {
                 let refusal = grader.refusal(&assignment, why.clone());
@@ -176,13 +225,12 @@ impl Arguments {
             }
             other => other?,
         };
-        let report = if self.show_hidden { report } else { report::for_student(&report) };
         let report = match &upload {
             Some(upload) => upload.charged(report, &assignment)?,
             None => report,
         };
         let is_whole = self.rule.is_none() && self.command.is_empty();
-        let submission = Some(self.path.as_deref().unwrap_or(Path::new("."))).filter(|_| is_whole);
+        let submission = Some(one.path.as_deref().unwrap_or(Path::new("."))).filter(|_| is_whole);
         let progress = submission.and_then(|path| report::since_the_last_check(&report, path));
         let view = View { in_full: self.verbose || self.rule.is_some(), progress };
         let usual = self
@@ -190,12 +238,27 @@ impl Arguments {
             .iter()
             .all(|output| output.file.is_some())
             .then_some(Output { format: Format::Terminal, file: None });
+        let folder = one
+            .path
+            .as_ref()
+            .filter(|path| path.is_dir() && path.is_relative() && path.file_name().is_some());
+        let folder = folder.map(|it| {
+            it.strip_prefix(".").unwrap_or(it).to_string_lossy().trim_end_matches('/').to_owned()
+        });
         // One file that cannot be written must not cost the other reports.
-        let written: Vec<Result<()>> =
-            usual.iter().chain(&self.outputs).map(|output| write(&report, &view, output)).collect();
+        let written: Vec<Result<()>> = usual
+            .iter()
+            .chain(&self.outputs)
+            .map(|output| match &folder {
+                Some(folder) if output.format == Format::Github => {
+                    write(&report.clone().seen_from_above(folder), &view, output)
+                }
+                _ => write(&report, &view, output),
+            })
+            .collect();
         written.into_iter().collect::<Result<()>>()?;
-        let earns_nothing = is_whole && report.score.0 == 0.0;
-        if earns_nothing && self.assignment.assignment == DEFAULT_ASSIGNMENT {
+        let is_no_such_game = is_whole && 4.0 * report.score.0 <= report.max_score.0;
+        if is_no_such_game && one.assignment == DEFAULT_ASSIGNMENT && !one.is_found {
             output::tell(&tr!(
                 lang,
                 "note: this was checked as the homework `{DEFAULT_ASSIGNMENT}`. If yours is another, name it with --assignment",
@@ -203,31 +266,5 @@ impl Arguments {
             ));
         }
         Ok(if report.passed { Exit::Fine } else { Exit::NotPassed })
-    }
-}
-
-fn write(report: &Report, view: &View, destination: &Output) -> Result<()> {
-    let render =
-        |format: Format| report::render(report, format, view, &|name| std::env::var(name).ok());
-    let text = render(destination.format)?;
-    if destination.format == Format::Github {
-        if destination.file.is_none() {
-            output::print(&render(Format::Terminal)?)?;
-        }
-        if let Some(summary) = std::env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from) {
-            let markdown = render(Format::Markdown)?;
-            let mut file = std::fs::File::options()
-                .append(true)
-                .create(true)
-                .open(&summary)
-                .writing(&summary)?;
-            file.write_all(markdown.as_bytes()).writing(&summary)?;
-        }
-    }
-    match &destination.file {
-        Some(file) => {
-            disk::write_atomically(file, anstream::adapter::strip_str(&text).to_string().as_bytes())
-        }
-        None => output::print(&text).map(drop),
     }
 }

@@ -23,7 +23,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
-    let assignment = Assignment::load(&arguments.assignment.assignment, None)?;
+    super::options::for_each_assignment(&arguments.assignment.assignment, lang, &|name| {
+        examine(name, arguments, lang)
+    })
+}
+
+fn examine(name: &str, arguments: &Arguments, lang: Lang) -> Result<Exit> {
+    let assignment = Assignment::load(name, None)?;
     let (asked, tools) = (&arguments.languages, Tools::default());
     check_languages(asked, &assignment)?;
     let builder = Builder {

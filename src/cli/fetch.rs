@@ -1,14 +1,13 @@
 //! `homeplate fetch`: installs the libraries that an assignment supplies.
 
-use super::options::AssignmentOption;
 use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::base::error::Result;
 use crate::base::language::{Lang, tr};
 use crate::submission::{Tools, libraries_for};
 
-pub fn run(option: &AssignmentOption, lang: Lang) -> Result<Exit> {
-    let (assignment, tools) = (Assignment::load(&option.assignment, None)?, Tools::default());
+pub fn run(name: &str, lang: Lang) -> Result<Exit> {
+    let (assignment, tools) = (Assignment::load(name, None)?, Tools::default());
     let listed = &assignment.libraries;
     let names: Vec<&String> = listed.npm.iter().chain(&listed.pip).chain(&listed.jars).collect();
     if names.is_empty() {

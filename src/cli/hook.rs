@@ -1,87 +1,184 @@
-//! `homeplate init pre-push`: a git hook that checks a student's program before each push.
+//! `homeplate init pre-push`, and the hook that it installs: a check of what each push changes.
 
-use std::path::Path;
-use std::process::Command;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use super::new_files::NewFiles;
-use super::{Exit, output};
-use crate::assignment::Assignment;
+use serde::{Deserialize, Serialize};
+
+use super::check::Arguments;
+use super::options::PlayOptions;
+use super::target::{Sought, Target};
+use super::{Exit, complain, output, term};
+use crate::assignment::built_in_names;
+use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::{Lang, text, tr};
+use crate::course::{Push, Repository};
 
-/// `given` is the assignment as the user named it.
-pub fn install(
-    folder: &Path,
-    given: &str,
-    languages: &[String],
-    assignment: &Assignment,
-    lang: Lang,
-) -> Result<Exit> {
-    let git = |question: &[&str]| {
-        let answer =
-            Command::new("git").arg("rev-parse").args(question).current_dir(folder).output().ok();
-        let answer = answer
-            .filter(|answer| answer.status.success())
-            .map(|answer| String::from_utf8_lossy(&answer.stdout).trim_end().to_owned());
-        answer.ok_or_else(|| {
-            Error::Usage(text!(
-                "run this inside a git repository, with git installed",
-                "git이 설치된 상태에서 git 저장소 안에서 실행하세요"
-            ))
-        })
+const OURS: &str = "# Written by `homeplate init pre-push`";
+/// Lies in git's own folder, so that a hook which several repositories share serves each.
+const LIST: &str = "homeplate-checks.json";
+
+/// One folder that the hook checks.
+#[derive(Serialize, Deserialize)]
+struct Watched {
+    /// From the repository's root.
+    folder: PathBuf,
+    /// `None` takes what the commit holds.
+    assignment: Option<String>,
+    languages: Vec<String>,
+}
+
+fn list_of(folder: &Path) -> Result<(PathBuf, Vec<Watched>)> {
+    let file = folder.join(Repository::at(folder).about(&["--git-common-dir"])?).join(LIST);
+    let list = fs::read(&file)
+        .ok()
+        .map(|bytes| serde_json::from_slice(&bytes))
+        .transpose()
+        .reading_given(&file)?;
+    Ok((file, list.unwrap_or_default()))
+}
+
+pub fn install(folder: &Path, sought: &Sought, languages: &[String], lang: Lang) -> Result<Exit> {
+    let (repository, slashed) =
+        (Repository::at(folder), |path: &Path| path.to_string_lossy().replace('\\', "/"));
+    let hooks = folder.join(repository.about(&["--git-path", "hooks"])?);
+    let mut within = PathBuf::from(repository.about(&["--show-prefix"])?);
+    let root = dunce::canonicalize(repository.about(&["--show-toplevel"])?)
+        .doing("find the repository")?;
+    if let Some(name) =
+        sought.assignment.as_deref().filter(|name| crate::course::Course::named(name).is_none())
+    {
+        super::options::check_languages(
+            languages,
+            &crate::assignment::Assignment::load(name, None)?,
+        )?;
+    } else if let Target::One(_, Some(file))
+    | Target::Term(super::target::Term { found: Some(file), .. }) =
+        sought.target(Some(folder))?
+    {
+        // One entry serves a whole course, wherever in it this is run.
+        if let Some(above) = file
+            .parent()
+            .filter(|_| file.ends_with(crate::course::COURSE_FILE))
+            .and_then(|it| it.strip_prefix(&root).ok())
+        {
+            within = above.to_owned();
+        }
+    }
+    let in_full = |name: &String| match dunce::canonicalize(name) {
+        Ok(path) if !built_in_names().contains(&name.as_str()) => slashed(&path),
+        _ => name.clone(),
     };
-    let (hooks, inside) = (folder.join(git(&["--git-path", "hooks"])?), git(&["--show-prefix"])?);
-    let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
-    let file = dunce::canonicalize(given).ok().filter(|path| path.is_file());
-    let place = assignment.folder.as_ref().map(|folder| file.as_ref().unwrap_or(folder));
-    let name = place.map_or(assignment.name.clone(), |place| slashed(place));
-    let languages = if languages.is_empty() {
-        String::new()
-    } else {
-        format!(" --languages {}", quoted(&languages.join(",")))
+    let (file, mut list) = list_of(folder)?;
+    let assignment = sought.assignment.as_ref().map(in_full);
+    let is_its_own = |it: &Watched| {
+        it.assignment
+            .as_ref()
+            .and_then(|it| Path::new(it).file_stem())
+            .is_some_and(|it| folder.join(it).is_dir())
     };
-    let check = format!(
-        "check {} --assignment {}{languages}{}",
-        quoted(&format!("./{inside}")),
-        quoted(&name),
-        lang.pick("", " --lang ko")
-    );
-    let stopped = tr!(
-        lang,
-        "The push was stopped. To push anyway: git push --no-verify",
-        "push를 중단했습니다. 그래도 올리려면: git push --no-verify"
-    );
-    let uncommitted = tr!(
-        lang,
-        "warning: the check saw changes that are not committed, and so are not pushed",
-        "주의: 커밋하지 않은 변경 사항까지 포함해서 검사했습니다. 그 내용은 push되지 않습니다"
-    );
+    list.retain(|old| old.folder != within || (old.assignment != assignment && is_its_own(old)));
+    list.push(Watched { folder: within, assignment, languages: languages.to_vec() });
+
+    let (hook, own) = (hooks.join("pre-push"), hooks.join("pre-push.own"));
+    let is_the_students = hook.symlink_metadata().is_ok()
+        && !fs::read_to_string(&hook).is_ok_and(|it| it.contains(OURS));
+    if is_the_students && own.symlink_metadata().is_ok() {
+        let (hook, own) = (hook.display(), own.display());
+        return Err(Error::Usage(text!(
+            "{hook} and {own} are both hooks of your own. Join them in one, and run this again",
+            "{hook} 파일과 {own} 파일이 둘 다 직접 만든 훅입니다. 하나로 합친 뒤 다시 실행하세요"
+        )));
+    }
+    disk::write_atomically(
+        &file,
+        &serde_json::to_vec_pretty(&list).doing("write the hook's list")?,
+    )?;
+    if is_the_students {
+        fs::rename(&hook, &own).writing(&own)?;
+        let own = own.display();
+        output::print(&tr!(
+            lang,
+            "Your own hook is now {own}, and still runs first.\n",
+            "기존 훅은 {own} 파일로 옮겼고, 계속 먼저 실행됩니다.\n"
+        ))?;
+    }
     let script = include_str!("setups/pre-push.sh")
         .replace(
             "@ITSELF@",
             &quoted(&slashed(&std::env::current_exe().doing("find this executable")?)),
         )
-        .replace("@CHECK@", &check)
-        .replace("@UNCOMMITTED@", &quoted(&uncommitted))
-        .replace("@STOPPED@", &quoted(&stopped));
-    let hook = hooks.join("pre-push");
-    if hook.symlink_metadata().is_ok()
-        && std::fs::read_to_string(&hook).ok().as_ref() != Some(&script)
-    {
-        let hook = hook.display();
-        return Err(Error::Usage(text!(
-            "{hook} already exists, and is left as it is. Add this line to it yourself:\nhomeplate {check} || exit 1",
-            "{hook} 파일이 이미 있어서 건드리지 않았습니다. 다음 줄을 직접 추가하세요:\nhomeplate {check} || exit 1"
-        )));
-    }
-    let mut files = NewFiles::default();
-    files.add("pre-push", script);
-    files.write(&hooks)?;
+        .replace("@LANG@", lang.pick("en", "ko"));
+    disk::write_atomically(&hook, script.as_bytes())?;
+    disk::make_executable(&hook).writing(&hook)?;
     output::print(&tr!(
         lang,
-        "From now on, `git push` checks your program first.\n",
-        "이제 `git push`를 하면 먼저 프로그램을 검사합니다.\n"
+        "From now on, `git push` first checks the commit that it pushes.\n",
+        "이제 `git push`를 하면 올릴 커밋을 먼저 검사합니다.\n"
     ))
+}
+
+/// Git starts a hook at the repository's root, and tells it the pushes on its input.
+pub fn run(remote: &str, lang: Lang) -> Result<Exit> {
+    let (root, mut has_failed) = (dunce::canonicalize(".").doing("find the repository")?, false);
+    let (repository, (_, list)) = (Repository::at(&root), list_of(&root)?);
+    let lines = std::io::read_to_string(std::io::stdin()).doing("read what git pushes")?;
+    for push in repository.pushes(&lines, remote) {
+        let touched: Vec<&Watched> = list
+            .iter()
+            .filter(|it| push.changed.iter().any(|file| file.starts_with(&it.folder)))
+            .collect();
+        if touched.is_empty() {
+            continue;
+        }
+        let (_scratch, copy) = repository.copy_of(&push.commit)?;
+        let (name, commit) = (&push.name, &push.commit[..7]);
+        output::tell(&tr!(lang, "Checking {name} ({commit})", "{name} ({commit}) 검사 중"));
+        // Reports then name files and commands as they are in the student's own folder.
+        std::env::set_current_dir(&copy).doing("enter the commit's copy")?;
+        for watched in touched.into_iter().filter(|it| copy.join(&it.folder).is_dir()) {
+            // Only a failed rule stops a push. A problem of the grader does not.
+            has_failed |= watched.check(&push, lang).unwrap_or_else(|error| complain(&error, lang))
+                == Exit::NotPassed;
+        }
+        std::env::set_current_dir(&root).doing("leave the commit's copy")?;
+    }
+    if has_failed {
+        output::tell(&tr!(
+            lang,
+            "The push was stopped. Commit what you mend, and push again. To push anyway: git push --no-verify",
+            "push를 중단했습니다. 고친 내용을 커밋한 뒤 다시 push하세요. 그래도 올리려면: git push --no-verify"
+        ));
+    }
+    Ok(if has_failed { Exit::NotPassed } else { Exit::Fine })
+}
+
+impl Watched {
+    fn check(&self, push: &Push, lang: Lang) -> Result<Exit> {
+        let mut arguments = Arguments::default();
+        arguments.path = Some(self.folder.clone()).filter(|it| !it.as_os_str().is_empty());
+        arguments.assignment = Sought { assignment: self.assignment.clone() };
+        arguments.play = PlayOptions::accepting(self.languages.clone());
+        match arguments.assignment.target(arguments.path.as_deref())? {
+            Target::Term(term) => {
+                let changed = push
+                    .changed
+                    .iter()
+                    .filter_map(|file| Some(file.strip_prefix(&self.folder).ok()?.to_owned()));
+                term::check_those(&arguments, &term, Some(&changed.collect::<Vec<_>>()), true, lang)
+            }
+            Target::One(one, _) => {
+                let (assignment, _) = arguments.prepare(&one, lang)?;
+                let own = crate::course::own_folder_of(&assignment, Path::new("."))
+                    .filter(|_| one.path.is_none());
+                let is_untouched = own.is_some_and(|own| {
+                    !push.changed.iter().any(|it| Path::new(".").join(it).starts_with(&own))
+                });
+                if is_untouched { Ok(Exit::Fine) } else { arguments.check_one(one, lang) }
+            }
+        }
+    }
 }
 
 /// For a shell script.

@@ -7,13 +7,16 @@ use indexmap::IndexSet;
 
 use super::hook::{self, quoted};
 use super::new_files::NewFiles;
-use super::options::{AssignmentOption, PlayOptions, check_languages};
+use super::options::{DEFAULT_ASSIGNMENT, check_languages};
+use super::publish::copy;
+use super::target::Sought;
 use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Tool, Version};
-use crate::authoring::{Reader, copy_for};
+use crate::authoring::Reader;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::Lang;
+use crate::course::{self, Course};
 use crate::report;
 
 /// The minor version in Ubuntu 22.04, which is Gradescope's usual system.
@@ -30,7 +33,7 @@ pub struct Arguments {
     #[arg(value_enum)]
     platform: Platform,
     #[command(flatten)]
-    assignment: AssignmentOption,
+    assignment: Sought,
     /// The languages that are accepted [default: the assignment's]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     languages: Vec<String>,
@@ -110,28 +113,43 @@ impl Platform {
 }
 
 pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
-    let assignment = Assignment::load(&arguments.assignment.assignment, None)?;
-    check_languages(&arguments.languages, &assignment)?;
     if arguments.platform == Platform::PrePush {
-        let (name, languages) = (&arguments.assignment.assignment, &arguments.languages);
-        return hook::install(&arguments.out, name, languages, &assignment, lang);
+        return hook::install(&arguments.out, &arguments.assignment, &arguments.languages, lang);
     }
+    // A platform's set-up never looks for a file.
+    let name = arguments.assignment.assignment.as_deref().unwrap_or(DEFAULT_ASSIGNMENT);
+    let course = Course::named(name).map(|file| Course::load(&file)).transpose()?;
+    if course.is_some() && !matches!(arguments.platform, Platform::Github | Platform::Gitlab) {
+        return Err(Error::usage(
+            "this platform has an autograder for each homework, so name one assignment, and not the course",
+        ));
+    }
+    let names: Result<Vec<&str>> = match &course {
+        Some(course) => {
+            course.exercises().map(|(_, it)| Ok(&*it.map_err(Error::clone)?.assignment)).collect()
+        }
+        None => Ok(vec![name]),
+    };
+    let assignments: Vec<Assignment> =
+        names?.into_iter().map(|name| Assignment::load(name, None)).collect::<Result<_>>()?;
+    assignments.iter().try_for_each(|it| check_languages(&arguments.languages, it))?;
+    let is_built_in = course.is_none() && assignments.iter().all(|it| it.folder.is_none());
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./".contains(letter);
     if arguments.repository.split('/').count() != 2 || !arguments.repository.chars().all(is_plain) {
         return Err(Error::usage("--repository: write it as OWNER/NAME"));
     }
-    let languages = accepted_languages(arguments, &assignment);
-    let needed = languages.iter().flat_map(|language| assignment.tools_of(language));
+    let languages: IndexSet<String> =
+        assignments.iter().flat_map(|it| accepted_languages(arguments, it)).collect();
+    let languages = Vec::from_iter(languages);
+    let needed = assignments
+        .iter()
+        .flat_map(|it| languages.iter().flat_map(|language| it.tools_of(language)));
     let tools: IndexSet<String> = needed.filter_map(|(_, tool)| way_to_install(tool)).collect();
     let shards: Vec<String> = (1..=arguments.shards).map(|index| index.to_string()).collect();
     let blanks = [
         (
             "@ASSIGNMENT@",
-            if assignment.folder.is_some() {
-                "\"$bundle/assignment\"".to_owned()
-            } else {
-                assignment.name.clone()
-            },
+            if is_built_in { name.to_owned() } else { "\"$bundle/assignment\"".to_owned() },
         ),
         ("@LANGUAGES@", quoted(&languages.join(","))),
         ("@TOOLS@", quoted(&Vec::from_iter(tools).join(" "))),
@@ -151,7 +169,11 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         ("homeplate.sh", include_str!("setups/homeplate.sh")),
     ];
     for (name, template) in arguments.platform.templates() {
-        files.add(name, filled(template));
+        let is_the_terms = course.is_some() && name.ends_with("grade-class.yml");
+        files.add(
+            name,
+            filled(if is_the_terms { include_str!("setups/github-term.yml") } else { template }),
+        );
     }
     let executable = own_executable(arguments.git.is_some())?;
     let mut remarks = String::new();
@@ -160,13 +182,17 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         executable
             .iter()
             .for_each(|bytes| files.add(&format!("{folder}bin/homeplate"), &bytes[..]));
-        if assignment.folder.is_some() {
-            let grader = PlayOptions::default().grader(&assignment, Lang::En, 1)?;
-            for (name, contents) in copy_for(*reader, &assignment, &grader)? {
-                files.add(&format!("{folder}assignment/{name}"), contents);
-            }
+        let copied = match &course {
+            Some(course) => course::copy_of(course, *reader, &|it| copy(*reader, it))?,
+            None if is_built_in => Vec::new(),
+            None => copy(*reader, &assignments[0])?,
+        };
+        for (name, contents) in copied {
+            files.add(&format!("{folder}assignment/{name}"), contents);
         }
-        if *reader == Reader::Student && assignment.rules.values().any(|rule| rule.hidden) {
+        if *reader == Reader::Student
+            && assignments.iter().flat_map(|it| it.rules.values()).any(|rule| rule.hidden)
+        {
             remarks += "Students can read what their runners get, so hidden rules are left out of it. Take final grades from `homeplate grade`.\n";
         }
     }

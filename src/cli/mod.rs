@@ -16,9 +16,13 @@ mod options;
 mod output;
 mod publish;
 mod record;
+mod reports;
 mod results_folder;
 mod review;
+mod rules;
 mod schema;
+mod target;
+mod term;
 mod verify;
 mod watch;
 
@@ -27,7 +31,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::{Exit, complain};
-use crate::assignment::Assignment;
+
 use crate::base::error::Result;
 use crate::base::language::Lang;
 
@@ -56,7 +60,7 @@ assignment; 3 the grader or its machine failed.";
 enum Command {
     Check(check::Arguments),
     /// Show a homework's rules, points and an example dialogue
-    Rules(options::AssignmentOption),
+    Rules(target::Sought),
     Grade(grade::Arguments),
     Review(review::Arguments),
     Merge(merge::Arguments),
@@ -67,6 +71,11 @@ enum Command {
     Verify(verify::Arguments),
     Publish(publish::Arguments),
     Init(init::Arguments),
+    /// What the hook of `init pre-push` runs
+    #[command(hide = true)]
+    PrePush {
+        remote: String,
+    },
     /// Install the libraries that an assignment supplies
     Fetch(options::AssignmentOption),
     Doctor(doctor::Arguments),
@@ -93,10 +102,8 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
     match command {
         Command::Check(arguments) => check::run(&arguments, lang),
-        Command::Rules(option) => output::print(&crate::report::rule_list(
-            &Assignment::load(&option.assignment, None)?,
-            lang,
-        )),
+        Command::Rules(sought) => rules::run(&sought, lang),
+        Command::PrePush { remote } => hook::run(&remote, lang),
         Command::Grade(arguments) => grade::run(&arguments, lang),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Review(arguments) => review::run(&arguments),
@@ -106,7 +113,9 @@ fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
         Command::Record(arguments) => record::run(&arguments),
         Command::Publish(arguments) => publish::run(&arguments),
         Command::Init(arguments) => init::run(&arguments, lang),
-        Command::Fetch(option) => fetch::run(&option, lang),
+        Command::Fetch(option) => {
+            options::for_each_assignment(&option.assignment, lang, &|name| fetch::run(name, lang))
+        }
         Command::Doctor(arguments) => doctor::run(&arguments, lang),
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Completions { shell } => {

@@ -21,11 +21,15 @@ const SCHEMA_FILE: &str = "assignment.schema.json";
 Examples:
   homeplate new lab-8                       a short assignment, with a solution
   homeplate new lab-8 --from tests          from .in and .out files, or an autograding.json
+  homeplate new intro --course              a course.toml, with one homework
   homeplate new my-lab --extends baseball   change a few things about a built-in
   homeplate new my-lab --copy baseball      a built-in's files, to edit freely")]
 pub struct Arguments {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Start a course, with one homework
+    #[arg(long, conflicts_with_all = ["extends", "copy", "from"])]
+    course: bool,
     /// Change a built-in assignment in a few lines, and keep its later improvements
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(built_in_names()))]
     extends: Option<String>,
@@ -38,6 +42,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
+    if arguments.course {
+        return new_course(&arguments.folder);
+    }
     let mut files = NewFiles::default();
     let texts: Vec<(&str, String)> = match (&arguments.extends, &arguments.copy) {
         (Some(base), _) => {
@@ -82,4 +89,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         "\nEdit it, then try it: homeplate check PROGRAM --assignment {}\n",
         arguments.folder.display()
     ))
+}
+
+fn new_course(folder: &std::path::Path) -> Result<Exit> {
+    let mut files = NewFiles::default();
+    files.add(crate::course::COURSE_FILE, include_str!("setups/course.toml"));
+    files.add("course.schema.json", schema::text(schema::Subject::Course));
+    files.add(
+        &format!("hw1/{MAIN_FILE}"),
+        format!("#:schema ../{SCHEMA_FILE}\n{}", include_str!("setups/skeleton.toml")),
+    );
+    files.add("hw1/solution/hello.py", include_str!("setups/hello.py"));
+    files.add(SCHEMA_FILE, schema::text(schema::Subject::Assignment));
+    files.write(folder)?;
+    output::print(&format!("\nEdit it, then try it: homeplate verify {}\n", folder.display()))
 }

@@ -4,12 +4,15 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 
+use super::{Exit, complain, output};
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, EXECUTABLE};
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
+use crate::course::Course;
 use crate::grader::Grader;
 use crate::process::{self, Waiting};
+use crate::report::one_line;
 use crate::run::settings::Settings;
 
 pub const DEFAULT_ASSIGNMENT: &str = "baseball";
@@ -31,7 +34,7 @@ pub struct PlayOptions {
     /// Play more than ten times as much, and call functions with every input
     #[arg(long)]
     thorough: bool,
-    /// Find the end of a reply by quiet periods, as on Windows and macOS
+    /// Find the end of a reply without asking the kernel, as on Windows and macOS
     #[arg(long)]
     fallback_wait: bool,
     /// Let programs use the machine's own random numbers, clock and sleeps
@@ -63,6 +66,10 @@ impl Default for PlayOptions {
 }
 
 impl PlayOptions {
+    pub fn accepting(languages: Vec<String>) -> Self {
+        Self { languages, ..Self::default() }
+    }
+
     pub fn jobs(&self) -> usize {
         const MOST: usize = 256;
         self.jobs
@@ -123,4 +130,24 @@ pub fn check_languages(languages: &[String], assignment: &Assignment) -> Result<
         }
         None => Ok(()),
     }
+}
+
+/// Does a command's work for an assignment, or for each of a course's. A faulty one stops no other.
+pub fn for_each_assignment(
+    name: &str,
+    lang: Lang,
+    work: &dyn Fn(&str) -> Result<Exit>,
+) -> Result<Exit> {
+    let Some(file) = Course::named(name) else { return work(name) };
+    let mut worst = Exit::Fine;
+    for (folder, exercise) in Course::load(&file)?.exercises() {
+        output::print(&format!("\n== {}\n", one_line(folder)))?;
+        let exit = exercise.map_err(Error::clone).and_then(|it| work(&it.assignment));
+        worst = std::cmp::max_by_key(
+            worst,
+            exit.unwrap_or_else(|error| complain(&error, lang)),
+            |it| *it as u8,
+        );
+    }
+    Ok(worst)
 }

@@ -11,19 +11,39 @@ use crate::assignment::Assignment;
 use crate::authoring::{Reader, copy_for};
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
+use crate::course::{self, Course};
 
 /// Write the students' copy of an assignment: no hidden tests, no model, no solutions
 #[derive(Args)]
 #[command(after_help = "Example:\n  homeplate publish my-lab --out handout")]
 pub struct Arguments {
-    /// The assignment's folder or file
+    /// The assignment's folder or file, or a course
     assignment: String,
-    /// A new or empty folder for the copy
+    /// A new or empty folder for the copy. For a course, also one that it was published to before
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 }
 
+/// For one reader, with the model's answers at the default seed.
+pub fn copy(reader: Reader, assignment: &Assignment) -> Result<Vec<(String, Vec<u8>)>> {
+    copy_for(reader, assignment, &PlayOptions::default().grader(assignment, Lang::En, 1)?)
+}
+
 pub fn run(arguments: &Arguments) -> Result<Exit> {
+    if let Some(file) = Course::named(&arguments.assignment) {
+        let course = Course::load(&file)?;
+        course::update(
+            &arguments.out,
+            &course::copy_of(&course, Reader::Student, &|it| copy(Reader::Student, it))?,
+        )?;
+        let (out, keys) = (
+            arguments.out.display(),
+            course.homeworks.iter().map(|it| &*it.key).collect::<Vec<_>>().join(", "),
+        );
+        return output::print(&format!(
+            "Wrote course.toml and .homeplate/ in {out}, with no model, roster, extension or hidden test.\nCommit both. Students make a folder for each homework ({keys}), and run: homeplate check\n"
+        ));
+    }
     let (assignment, out) =
         (Assignment::load(&arguments.assignment, None)?, arguments.out.display());
     let mut entries = std::fs::read_dir(&arguments.out).into_iter().flatten().flatten();
@@ -33,9 +53,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             "{out} already holds TOML files; remove them, or give another folder. Nothing was written"
         )));
     }
-    let grader = PlayOptions::default().grader(&assignment, Lang::En, 1)?;
+
     let mut files = NewFiles::default();
-    for (name, contents) in copy_for(Reader::Student, &assignment, &grader)? {
+    for (name, contents) in copy(Reader::Student, &assignment)? {
         files.add(&name, contents);
     }
     files.write(&arguments.out)?;

@@ -20,6 +20,8 @@ pub struct Arguments {
 pub enum Subject {
     /// An assignment's TOML files, and overrides
     Assignment,
+    /// A course.toml
+    Course,
     /// The TOML files in an assignment's verify folder
     Verify,
     /// What `check --format json` prints
@@ -35,6 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 pub fn text(subject: Subject) -> String {
     let schema = match subject {
         Subject::Assignment => schema_for!(Spec),
+        Subject::Course => schema_for!(crate::course::CourseFile),
         Subject::Verify => schema_for!(Proof),
         Subject::Result => schema_for!(Report),
         Subject::Results => schema_for!(ClassResults),

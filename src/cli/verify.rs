@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::options::PlayOptions;
 use super::{Exit, output};
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, built_in_names};
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
 use crate::base::parallel;
@@ -22,7 +22,7 @@ use crate::verify::{self, Case, Checked, Problem};
     after_help = "Examples:\n  homeplate verify scenarios/baseball\n  homeplate verify my-lab --mutate"
 )]
 pub struct Arguments {
-    /// The assignment's folder or file [default: .]
+    /// The assignment's folder or file, or a course [default: .]
     #[arg(value_name = "DIR")]
     folder: Option<String>,
     /// The same as DIR
@@ -43,10 +43,20 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let assignment = Assignment::load(
-        arguments.folder.as_ref().or(arguments.assignment.as_ref()).map_or(".", String::as_str),
-        None,
-    )?;
+    let name =
+        arguments.folder.as_ref().or(arguments.assignment.as_ref()).map_or(".", String::as_str);
+    super::options::for_each_assignment(name, Lang::En, &|own| match own != name
+        && built_in_names().contains(&own)
+    {
+        true => {
+            output::print(&format!("`{own}` is built in, and verified with homeplate itself.\n"))
+        }
+        false => verify_one(own, arguments),
+    })
+}
+
+fn verify_one(name: &str, arguments: &Arguments) -> Result<Exit> {
+    let assignment = Assignment::load(name, None)?;
     let mut cases = Case::all_of(&assignment)?;
     let mut unproved = verify::unproved(&assignment, &cases);
     if let Some(only) = &arguments.only {

@@ -9,6 +9,7 @@ pub mod class_page;
 pub mod class_summary;
 mod classroom50;
 mod compose;
+mod course;
 mod detail;
 mod dialogue;
 mod github;
@@ -31,7 +32,7 @@ mod wording;
 
 pub use class_model::*;
 pub use compose::{Subject, compose, mistakes_shown};
-pub use detail::not_a_grade;
+pub use detail::{not_a_grade, score_line};
 pub use masking::for_student;
 pub use model::{Given, Points, RESULT_FORMAT, Report, RuleResult};
 pub use progress::since_the_last_check;

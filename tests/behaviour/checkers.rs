@@ -10,7 +10,12 @@ fn a_checker_judges_the_output_without_its_prompts_and_its_crash_is_no_verdict()
 if not factor or int(n) % int(factor.split()[0]):\n    sys.exit('that is no factor')\n";
     let check = |answer: &str| {
         let program = format!("print('A number, please:')\nn = int(input())\nprint({answer})\n");
-        Desk::with(&[("task/assignment.toml", task), ("task/check.py", checker), ("lab/a.py", &program)]).check("lab -a task")
+        Desk::with(&[
+            ("task/assignment.toml", task),
+            ("task/check.py", checker),
+            ("lab/a.py", &program),
+        ])
+        .check("lab -a task")
     };
     check("n // 3").passes();
     check("2").fails_only(&["r"]).says("r", "that is no factor");
@@ -32,11 +37,22 @@ if mode == 'bytes': open('out', 'wb').write(open('in', 'rb').read()[::-1])
 if mode == 'absent': sys.exit(1)
 if mode == 'never': print('Hi there')
 if mode == 'order': print(3, 1, 2, sep='\\n')\n";
-    let slips = [("[::-1]", "[:0:-1]"), ("sys.exit(1)", "open('out', 'w'); sys.exit(1)"), ("there", "secret"), ("3, 1, 2", "3, 1, 1")];
-    let desk = Desk::with(&[("task/assignment.toml", task), ("right.py", right), ("wrong.py", &edited(right, &slips))]);
+    let slips = [
+        ("[::-1]", "[:0:-1]"),
+        ("sys.exit(1)", "open('out', 'w'); sys.exit(1)"),
+        ("there", "secret"),
+        ("3, 1, 2", "3, 1, 1"),
+    ];
+    let desk = Desk::with(&[
+        ("task/assignment.toml", task),
+        ("right.py", right),
+        ("wrong.py", &edited(right, &slips)),
+    ]);
     desk.write("task/in", b"\x00\xff\x80");
     desk.write("task/out", b"\x80\xff\x00");
     desk.homeplate("publish task --out copy").assert().success();
     desk.check("right.py -a copy").passes();
-    desk.check("wrong.py -a task").fails_only(&["bytes", "absent", "never", "order"]).says("bytes", "offset 2");
+    desk.check("wrong.py -a task")
+        .fails_only(&["bytes", "absent", "never", "order"])
+        .says("bytes", "offset 2");
 }

@@ -4,7 +4,9 @@ use crate::support::*;
 
 /// A rule for each pair of an id and its lines.
 fn task(tests: &[(&str, &str)]) -> String {
-    let test = |(id, code): &(&str, &str)| format!("[rule.{id}]\n[[test]]\nrule = '{id}'\ncode = '''\n{code}'''\n");
+    let test = |(id, code): &(&str, &str)| {
+        format!("[rule.{id}]\n[[test]]\nrule = '{id}'\ncode = '''\n{code}'''\n")
+    };
     tests.iter().map(test).collect()
 }
 
@@ -20,7 +22,10 @@ def pairs(n):\n    return {i: (i, {i}) for i in range(min(n, limit))}\n
 def leaves():\n    print('got\\t1\\ndone')\n    sys.exit(0)\n
 def doubel(n):\n    return n\n";
     let tests = [
-        ("values", "limit = 0\npairs(9) ==> {0: [0, [0]], 1: [1, [1]]}\npairs(None) ==> raises TypeError\n"),
+        (
+            "values",
+            "limit = 0\npairs(9) ==> {0: [0, [0]], 1: [1, [1]]}\npairs(None) ==> raises TypeError\n",
+        ),
         ("wrong", "for n in [1, 5]:\n    len(pairs(n)) == n ==> True\n"),
         ("leaves", "leaves() ==> 1\n"),
         ("missing", "double(1) ==> raises Exception\n"),
@@ -38,7 +43,10 @@ fn a_java_test_that_does_not_compile_fails_alone() {
     let source = "package a.b;\nclass Tools {\n private static int[] ends(int n) { return new int[] {0, 9 / n}; }
         static void sise() {}\n public static void main(String[] words) { unfinished(); }\n}";
     let tests = [
-        ("values", "ends(3) ==> [0, 3]\nends(0)[1] ==> raises RuntimeException\nMap.of(1, Set.of('a')) ==> {1: ['a']}\n"),
+        (
+            "values",
+            "ends(3) ==> [0, 3]\nends(0)[1] ==> raises RuntimeException\nMap.of(1, Set.of('a')) ==> {1: ['a']}\n",
+        ),
         ("missing", "Tools.size() ==> 1\n"),
         ("crashes", "ends(0) ==> []\n"),
     ];
@@ -52,7 +60,10 @@ fn kotlin_sees_private_functions_and_properties() {
     needs!("kotlinc");
     let source = "package lab\nclass Card(val balance: Int)\nprivate fun halves(n: Int) = Pair(n / 2, n % 2).also { require(n > 0) }\n";
     let tests = [
-        ("values", "Card(5).balance ==> 5\nhalves(5) ==> [2, 1]\nhalves(0) ==> raises IllegalArgumentException\n"),
+        (
+            "values",
+            "Card(5).balance ==> 5\nhalves(5) ==> [2, 1]\nhalves(0) ==> raises IllegalArgumentException\n",
+        ),
         ("wrong", "halves(4) ==> [2, 1]\n"),
     ];
     check(&task(&tests), &[("lab/Card.kt", source)]).fails_only(&["wrong"]);
@@ -63,11 +74,17 @@ fn c_functions_are_called_beside_a_main_that_is_unfinished() {
     needs!("gcc");
     let source = "static int is_even(int n) { return n % 2 == 0; }\nvoid twice(double *all) { all[0] *= 2; }\nint main(void) { todo }\n";
     let tests = [
-        ("values", "double all[2] = {0.25, 1};\ntwice(all);\nall ==> [0.5, 1]\nis_even(4) ==> true\n"),
+        (
+            "values",
+            "double all[2] = {0.25, 1};\ntwice(all);\nall ==> [0.5, 1]\nis_even(4) ==> true\n",
+        ),
         ("missing", "is_odd(3) ==> true\n"),
         ("void", "double one[1] = {1};\ntwice(one) ==> 2\n"),
     ];
-    check(&task(&tests), &[("lab/any.c", source)]).fails_only(&["missing", "void"]).says("missing", "is_odd").says("void", "`void`");
+    check(&task(&tests), &[("lab/any.c", source)])
+        .fails_only(&["missing", "void"])
+        .says("missing", "is_odd")
+        .says("void", "`void`");
 }
 
 #[test]
@@ -80,21 +97,31 @@ fn cpp_gives_containers_and_exceptions() {
           return {{all[0], {all.size(), true}}};
         }";
     let tests = [
-        ("values", "vector<string> all = {\"a\", \"b\"};\ncount(all) ==> {'a': [2, true]}\ncount({}) ==> raises std::logic_error\n"),
+        (
+            "values",
+            "vector<string> all = {\"a\", \"b\"};\ncount(all) ==> {'a': [2, true]}\ncount({}) ==> raises std::logic_error\n",
+        ),
         ("wrong", "count({}) ==> raises invalid_argument\n"),
     ];
-    check(&task(&tests), &[("lab/any.cpp", source)]).fails_only(&["wrong"]).says("wrong", "Empty: none");
+    check(&task(&tests), &[("lab/any.cpp", source)])
+        .fails_only(&["wrong"])
+        .says("wrong", "Empty: none");
 }
 
 #[test]
 fn javascript_is_called_as_a_script_and_as_a_module() {
     needs!("node");
-    let tests = [("values", "sum([0.1, 0.2]) ==> 0.3\nsum(null) ==> raises TypeError\n"), ("typed", "sum([]) ==> '0'\n")];
+    let tests = [
+        ("values", "sum([0.1, 0.2]) ==> 0.3\nsum(null) ==> raises TypeError\n"),
+        ("typed", "sum([]) ==> '0'\n"),
+    ];
     for source in [
         "const [a] = require('fs').readFileSync(0, 'utf8').split(' ')\nprocess.exit()\nconst sum = (all) => all.reduce((a, b) => a + b, 0)",
         "console.log('demo');\nexport function sum(all) { return all.reduce((a, b) => a + b, 0); }",
     ] {
-        check(&task(&tests), &[("lab/any.js", source)]).fails_only(&["typed"]).says("typed", "wrong type");
+        check(&task(&tests), &[("lab/any.js", source)])
+            .fails_only(&["typed"])
+            .says("typed", "wrong type");
     }
 }
 
@@ -124,6 +151,9 @@ fn a_faulty_test_costs_no_student_a_mark() {
         (task(&[("r", "x = 1\nf(x) ==> one\n")]), "task.toml:6:"),
     ] {
         let desk = Desk::with(&[("task.toml", &task), ("model.py", lab.1), lab]);
-        desk.homeplate("check lab -a task.toml").assert().code(2).stderr(predicates::str::contains(said));
+        desk.homeplate("check lab -a task.toml")
+            .assert()
+            .code(2)
+            .stderr(predicates::str::contains(said));
     }
 }

@@ -30,7 +30,10 @@ fn names_its_lines(file: &str, source: &str, options: &str) -> Checked {
         assert_eq!(json!(named), json!([id, file, line]), "{failure:#}");
     }
     let crash = &checked.rule("crashes")["failures"][0];
-    assert!(crash["calls"].as_array().unwrap().len() > 1 && !crash.to_string().contains("homeplate"), "{crash:#}");
+    assert!(
+        crash["calls"].as_array().unwrap().len() > 1 && !crash.to_string().contains("homeplate"),
+        "{crash:#}"
+    );
     assert_eq!(checked.rule("secret")["failures"][0]["line"], Value::Null);
     checked
 }
@@ -155,7 +158,8 @@ rl.question('? ', (n) => answer(Number(n)));
 #[test]
 fn a_large_local_array_is_not_called_a_stray_pointer() {
     needs!("gcc");
-    let source = "int main(void) {\n volatile int table[90000000];\n table[0] = 1;\n return table[0];\n}";
+    let source =
+        "int main(void) {\n volatile int table[90000000];\n table[0] = 1;\n return table[0];\n}";
     Desk::with(&[("task.toml", GREETING), ("main.c", source)])
         .check("main.c -a task.toml")
         .says("greets", "a local array of main is too large");
@@ -164,7 +168,8 @@ fn a_large_local_array_is_not_called_a_stray_pointer() {
 #[test]
 fn no_line_is_named_where_the_replay_differs() {
     needs!("python3");
-    let source = "input('? ')\nprint('It is', int.from_bytes(open('/dev/urandom', 'rb').read(8), 'big'))\n";
+    let source =
+        "input('? ')\nprint('It is', int.from_bytes(open('/dev/urandom', 'rb').read(8), 'big'))\n";
     let checked = Desk::with(&[("task.toml", TASK), ("a.py", source)]).check("a.py -a task.toml");
     assert_eq!(checked.rule("prints")["status"], "fail");
     assert_eq!(checked.rule("prints")["failures"][0]["line"], Value::Null);
@@ -173,11 +178,17 @@ fn no_line_is_named_where_the_replay_differs() {
 #[test]
 fn the_page_links_each_line_of_a_dialogue_to_its_source() {
     needs!("python3");
-    let desk = Desk::with(&[("task.toml", GREETING), ("a.py", "name = input('Name? ')\nprint('<b>Bye', name)\n")]);
+    let desk = Desk::with(&[
+        ("task.toml", GREETING),
+        ("a.py", "name = input('Name? ')\nprint('<b>Bye', name)\n"),
+    ]);
     let page = desk.stdout("check a.py -a task.toml --format html");
     for line in [1, 2] {
         let anchor = format!("source-a.py-{line}\"");
-        assert!(page.contains(&format!("href=\"#{anchor}")) && page.contains(&format!("id=\"{anchor}")), "{page}");
+        assert!(
+            page.contains(&format!("href=\"#{anchor}")) && page.contains(&format!("id=\"{anchor}")),
+            "{page}"
+        );
     }
     assert!(!page.contains("<b>Bye"));
 }
@@ -185,7 +196,10 @@ fn the_page_links_each_line_of_a_dialogue_to_its_source() {
 #[test]
 fn the_c_kit_calls_no_function_of_the_students() {
     needs!("gcc");
-    let own = ["close", "open", "pread", "pwrite", "fcntl", "pause", "isatty", "getenv", "unsetenv", "read", "write"];
+    let own = [
+        "close", "open", "pread", "pwrite", "fcntl", "pause", "isatty", "getenv", "unsetenv",
+        "read", "write",
+    ];
     let own: String = own.map(|name| format!("void {name}(void) {{ _exit(9); }}\n")).concat();
     let source = format!(
         "#include <stdio.h>\nvoid _exit(int);\n{own}int main(void) {{ char name[9]; scanf(\"%8s\", name); printf(\"Hello, %s\\n\", name); }}"
@@ -199,5 +213,7 @@ fn the_c_kit_calls_no_function_of_the_students() {
 fn a_warning_from_python_is_no_output() {
     needs!("python3");
     let task = "rule.r = {}\ntest = [{ rule = 'r', compare = 'exact', dialogue = \"«1»\\nTrue\" }]";
-    Desk::with(&[("task.toml", task), ("a.py", "print(int(input()) is 1)\n")]).check("a.py -a task.toml").passes();
+    Desk::with(&[("task.toml", task), ("a.py", "print(int(input()) is 1)\n")])
+        .check("a.py -a task.toml")
+        .passes();
 }

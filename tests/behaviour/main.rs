@@ -3,9 +3,11 @@
 mod assignments;
 mod authoring;
 mod browser;
+mod checkers;
 mod checking;
 mod choosing;
 mod class;
+mod code;
 #[cfg(target_os = "linux")]
 mod containment;
 #[cfg(unix)]
@@ -17,6 +19,8 @@ mod hand_ins;
 mod hidden_secret;
 mod instructors_marks;
 mod late_work;
+#[cfg(target_os = "linux")]
+mod lines;
 mod machines;
 mod marks;
 mod misbehaviour;

@@ -52,19 +52,22 @@ pub fn due_time(text: &str) -> Option<ZonedDateTime> {
 }
 
 impl Late {
+    pub const BAD_TIME: &str =
+        "a due time is a date, a time and a zone, as in: due = 2026-03-10T23:59:00+09:00";
+    pub const BAD_PENALTY: &str =
+        "write the points that it costs, such as 2, or a share of the maximum, such as \"10%\"";
+
     /// Each with the keys that lead to it.
     pub fn problems(&self) -> Vec<(Vec<&str>, &'static str)> {
         let extensions = self.extensions.iter().map(|(id, time)| (vec!["extensions", id], time));
         let times = extensions
             .chain([(vec!["due"], &self.due)])
             .filter(|(_, time)| due_time(time).is_none());
-        let mut problems: Vec<_> = times
-            .map(|(keys, _)| (keys, "a due time is a date, a time and a zone, as in: due = 2026-03-10T23:59:00+09:00"))
-            .collect();
+        let mut problems: Vec<_> = times.map(|(keys, _)| (keys, Self::BAD_TIME)).collect();
         for (key, penalty) in [("per-day", &self.per_day), ("cap", &self.cap), ("flat", &self.flat)]
         {
             if penalty.as_ref().is_some_and(|penalty| penalty.out_of(1.0).is_none()) {
-                problems.push((vec![key], "write the points that it costs, such as 2, or a share of the maximum, such as \"10%\""));
+                problems.push((vec![key], Self::BAD_PENALTY));
             }
         }
         if self.per_day.is_none() && self.flat.is_none() {

@@ -10,3 +10,5 @@ runs:
     - name: Check
       shell: bash
       run: sh "$GITHUB_ACTION_PATH/homeplate.sh" check --format github
+      env:
+        HOMEPLATE_CHANGED_SINCE: ${{ github.event.before }}

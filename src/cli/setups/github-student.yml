@@ -11,4 +11,5 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0
       - uses: @REPOSITORY@@main

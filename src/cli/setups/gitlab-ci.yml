@@ -1,6 +1,9 @@
 # Student projects point their CI/CD configuration at this file, so they cannot edit it.
 homeplate:
   image: buildpack-deps:stable
+  variables:
+    GIT_DEPTH: "0"
+    HOMEPLATE_CHANGED_SINCE: $CI_COMMIT_BEFORE_SHA
   script:
     - grader=$(mktemp -d)
     - git clone --quiet --depth 1 "$HOMEPLATE_GRADER_URL" "$grader"

@@ -1,10 +1,10 @@
 #!/bin/sh
 # Written by `homeplate init pre-push`. Delete this file to stop checking.
+pushes=$(cat)
+if [ -x "$0.own" ]; then
+  { [ -z "$pushes" ] || printf '%s\n' "$pushes"; } | "$0.own" "$@" || exit
+fi
 homeplate=$(command -v homeplate || echo @ITSELF@)
-"$homeplate" @CHECK@ </dev/null
-status=$?
-git diff --quiet HEAD || echo @UNCOMMITTED@ >&2
+printf '%s\n' "$pushes" | "$homeplate" pre-push --lang @LANG@ -- "$1"
 # Only a failed rule stops a push; a problem of the grader does not.
-[ "$status" = 1 ] || exit 0
-echo @STOPPED@ >&2
-exit 1
+[ $? != 1 ]

@@ -1,0 +1,24 @@
+//! `homeplate rules`: shows what a homework demands.
+
+use super::target::{Sought, Target};
+use super::{Exit, output};
+use crate::assignment::Assignment;
+use crate::base::error::Result;
+use crate::base::language::Lang;
+use crate::report::{one_line, rule_list};
+
+pub fn run(sought: &Sought, lang: Lang) -> Result<Exit> {
+    let listed = |name: &str| Ok(rule_list(&Assignment::load(name, None)?, lang));
+    let target = sought.target(None)?;
+    target.announce(lang);
+    let text: Result<String> = match target {
+        Target::One(one, _) => listed(&one.assignment),
+        Target::Term(term) => term
+            .meant()
+            .map(|(folder, one)| {
+                Ok(format!("== {}\n{}\n", one_line(folder), listed(&one?.assignment)?))
+            })
+            .collect(),
+    };
+    output::print(&text?)
+}
