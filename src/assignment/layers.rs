@@ -211,7 +211,11 @@ pub fn toml_files(folder: &Path) -> Result<Vec<PathBuf>> {
         let path = entry.reading_given(folder)?.path();
         let name = readable_name(path.file_name().unwrap_or_default());
         // Editors and macOS leave files such as `._rules.toml` and `.#rules.toml`.
-        if name.to_lowercase().ends_with(".toml") && !name.starts_with(['.', '~']) && path.is_file()
+        let is_another_tools = ["Cargo.toml", "pyproject.toml", "course.toml"].contains(&&*name);
+        if name.to_lowercase().ends_with(".toml")
+            && !name.starts_with(['.', '~'])
+            && !is_another_tools
+            && path.is_file()
         {
             files.push((name != MAIN_FILE, name, path));
         }

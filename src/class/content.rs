@@ -19,6 +19,8 @@ pub struct Entry {
     pub pieces: Vec<(String, Content)>,
     /// Pieces that lost a number which may be the student's own: each name now, and as it came.
     pub shortened: Vec<(String, String)>,
+    /// Why its files could not be got at.
+    pub trouble: Option<Error>,
 }
 
 /// A download, as one platform would have meant it.
@@ -32,7 +34,7 @@ pub struct Reading {
 
 impl Entry {
     pub fn of(hand_in: HandIn) -> Self {
-        Self { hand_in, pieces: Vec::new(), shortened: Vec::new() }
+        Self { hand_in, pieces: Vec::new(), shortened: Vec::new(), trouble: None }
     }
 
     pub fn whole(hand_in: HandIn, content: Content) -> Self {

@@ -8,9 +8,11 @@ use clap::ValueEnum;
 use super::archive::{Allowance, Archive, is_an_archive, is_zip};
 use super::content::{Content, Entry, Items, Reading};
 use super::layouts::Top;
+use super::matching::Matcher;
+use super::roster::Roster;
 use crate::base::disk::encoding::readable_name;
 use crate::base::error::{Context, Error, Result};
-use crate::report::{HandIn, Layout, LeftOut, one_line};
+use crate::report::{HandIn, Layout, LeftOut, Shard, one_line};
 use crate::submission::is_clutter;
 
 const DEEPEST_CLASS: usize = 3;
@@ -106,6 +108,39 @@ impl Download {
         }
         give_unique_ids(&mut entries);
         Ok(Self { layout, entries, left_out, inside, warning, archive })
+    }
+
+    pub fn empty(layout: Layout) -> Self {
+        let (entries, left_out, inside, warning, archive) = Default::default();
+        Self { layout, entries, left_out, inside, warning, archive }
+    }
+
+    /// Takes the times of hand-in from a sheet. Returns a warning for each time that fits nobody.
+    pub fn take_times(&mut self, sheet: &Roster) -> Result<Vec<String>> {
+        let times: Vec<_> = (0..sheet.students.len()).map(|row| sheet.times_of(row)).collect();
+        if !times.is_empty() && times.iter().all(Option::is_none) {
+            let path = sheet.sheet.path.display();
+            return Err(Error::usage(format!(
+                "{path} gives no time of hand-in; it needs a column `submitted at`"
+            )));
+        }
+        let (all, mut used) = (self.hand_ins(), HashSet::new());
+        let matcher = Matcher::new(sheet, &all.iter().collect::<Vec<_>>());
+        for Entry { hand_in, .. } in &mut self.entries {
+            let rows = matcher.place(hand_in).rows;
+            let time = rows.iter().find_map(|row| times[*row].as_ref());
+            hand_in.handed_in = time.map(|it| it.time.clone()).or(hand_in.handed_in.take());
+            used.extend(rows);
+        }
+        let strays = times.into_iter().enumerate().filter(|(row, _)| !used.contains(row));
+        Ok(strays
+            .filter_map(|(_, it)| Some(format!("{}: this time fits no submission", it?.place)))
+            .collect())
+    }
+
+    pub fn part(&self, shard: Option<Shard>) -> Vec<&Entry> {
+        let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
+        self.entries.iter().skip(index - 1).step_by(count).collect()
     }
 
     pub fn hand_ins(&self) -> Vec<HandIn> {

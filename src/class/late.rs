@@ -6,10 +6,11 @@ use jiff::ZonedDateTime;
 
 use super::directory::Directory;
 pub use super::roster::Written;
+use super::term::LateDays;
 use crate::assignment::model::{Late, Penalty, due_time};
 use crate::base::error::{Error, Result};
 use crate::base::moment::Moment;
-use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points};
+use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points, class_summary};
 
 const SHOWN: &str = "%Y-%m-%d %H:%M:%S %:z";
 
@@ -37,7 +38,7 @@ pub fn apply(
         let warning = format!("the extension for `{id}` fits no submission");
         warnings.extend((!warnings.contains(&warning)).then_some(warning));
     }
-    let mut untimed = 0;
+    let mut untimed = Vec::new();
     for (index, graded) in results.submissions.iter_mut().enumerate() {
         let Some(policy) = graded.late_policy.clone().or(results.late_policy.clone()) else {
             continue;
@@ -61,11 +62,12 @@ pub fn apply(
                 "Look up the time. If it is past the extension, take the points off with a mark.",
             )),
             (true, true) => charge(graded, &policy, &due, None),
-            (true, false) => untimed += usize::from(results.layout != Some(Layout::Canvas)),
+            (true, false) => untimed.extend((results.layout != Some(Layout::Canvas)).then(|| graded.id.clone())),
         }
     }
-    warnings.extend((untimed > 0 && results.shard.is_none()).then(|| {
-        format!("the time of hand-in is not known for {untimed} of the submissions, so they count as on time. Give Moodle's worksheet, or a roster with a column `submitted at`")
+    warnings.extend((!untimed.is_empty() && results.shard.is_none()).then(|| {
+        let (count, whose) = (untimed.len(), class_summary::first_of(untimed).join(", "));
+        format!("the time of hand-in is not known for {count} of the submissions, so they count as on time: {whose}. Give Moodle's worksheet, or a roster with a column `submitted at`. In a course, name it KEY.csv and put it among the submissions")
     }));
     Ok(())
 }
@@ -140,6 +142,7 @@ fn charge(
 ) {
     graded.lateness = Some(Lateness {
         days: at.as_ref().map(|(_, days)| *days),
+        late_days_spent: 0,
         due: due.strftime(SHOWN).to_string(),
         handed_in: at.map(|(at, _)| at.strftime(SHOWN).to_string()),
         score_before: Points::default(),
@@ -152,11 +155,35 @@ fn charge(
 pub fn charge_again(graded: &mut Graded, policy: &Late) {
     let Some(lateness) = graded.lateness.take() else { return };
     let score_before = graded.report.score;
-    let penalty =
-        Points(cost(policy, lateness.days, graded.report.max_score).0.min(score_before.0));
+    let days = lateness.days.map(|days| days.saturating_sub(lateness.late_days_spent));
+    let is_paid_for = days == Some(0) && lateness.late_days_spent > 0;
+    let cost = if is_paid_for { 0.0 } else { cost(policy, days, graded.report.max_score).0 };
+    let penalty = Points(cost.min(score_before.0));
     if graded.marks.is_empty() {
         graded.grader_score = graded.graders_part();
     }
     graded.report.score = Points::of(score_before.0 - penalty.0);
     graded.lateness = Some(Lateness { score_before, penalty, ..lateness });
+}
+
+/// Pays for the days of late work out of the term's allowance, as far as that goes.
+pub fn spend(results: &mut ClassResults, allowance: &LateDays) {
+    for graded in &mut results.submissions {
+        let left = allowance.left_for(graded, results.layout);
+        let policy = graded.late_policy.clone().or(results.late_policy.clone());
+        let Some((lateness, policy)) = graded.lateness.as_mut().zip(policy).filter(|_| left > 0)
+        else {
+            continue;
+        };
+        let Some(days) = lateness.days else {
+            graded.doubts.push(Doubt::new(
+                "late",
+                "the platform says LATE without a time, so no late day was spent",
+                "Give its time in a sheet that is named as the homework, beside the download.",
+            ));
+            continue;
+        };
+        (lateness.late_days_spent, graded.report.score) = (days.min(left), lateness.score_before);
+        charge_again(graded, &policy);
+    }
 }

@@ -12,7 +12,7 @@ use super::earlier::RESULTS_FILE;
 use super::marks::{self, Edit, Ledger, Rubric, Slot, Source, intake};
 use super::memory::{Kept, Memory};
 use super::settle::Sheets;
-use super::{Gradebook, Roster, Store, late, merge, publish, upgrade};
+use super::{Gradebook, Roster, Store, Term, late, merge, publish, upgrade};
 use crate::base::error::{Error, Result};
 use crate::report::{ClassResults, Graded, Mark, OLD_MARK, Points, SourceLine};
 
@@ -55,6 +55,8 @@ pub struct Outputs {
     pub results: ClassResults,
     out: PathBuf,
     sheets: Sheets,
+    /// The folder of the term that this homework is part of, and its key.
+    term: Option<(PathBuf, String)>,
     /// The students whose feedback is still to be written.
     behind: IndexSet<usize>,
     has_new_marks: bool,
@@ -94,6 +96,7 @@ impl Marking {
             roster: memory.roster.as_ref().map(|kept| Roster::read(&kept.path(out))).transpose()?,
             gradebook: memory.gradebook.as_ref().map(book).transpose()?,
             are_all_recalled: true,
+            ..Sheets::default()
         };
         let gradebook = sheets.filled_gradebook(&results, &mut Vec::new())?;
         let kept = publish::keep_what_was_edited(&results, out, gradebook)?;
@@ -111,7 +114,9 @@ impl Marking {
         // A kill may have come between a mark and any of the files.
         behind.extend(marking.lay_again(0));
         let (results, out) = (marking.results.clone(), out.to_owned());
-        let mut outputs = Outputs { results, out, sheets, behind, has_new_marks: false, warnings };
+        let term = Term::around(&out);
+        let mut outputs =
+            Outputs { results, out, term, sheets, behind, has_new_marks: false, warnings };
         // If they cannot be written now, the next try says so.
         let _ = outputs.write_sheets();
         Ok((marking, outputs))
@@ -265,7 +270,8 @@ impl Outputs {
             warnings.extend(publish::put_the_gradebook_aside(&self.out)?);
         }
         self.warnings.extend(warnings);
-        publish::grades(&self.results, &self.out, gradebook)
+        publish::grades(&self.results, &self.out, gradebook)?;
+        self.term.iter().try_for_each(|(out, key)| Term::follow(out, key, &self.results))
     }
 
     /// grades.csv, the gradebook and the feedback pages.

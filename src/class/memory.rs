@@ -49,6 +49,9 @@ pub struct Times {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Origin {
     pub download: String,
+    /// The homework's folder in each submission, if those are a term's repositories.
+    #[serde(default)]
+    pub within: Option<String>,
     /// A path, or else the name of a built-in one.
     pub assignment: String,
     pub is_built_in: bool,

@@ -26,6 +26,8 @@ pub struct Run<'a> {
     pub download: &'a Download,
     pub store: &'a Store,
     pub shard: Option<Shard>,
+    /// The exercise's folder, where several share the store.
+    pub part: &'a str,
     /// The words of a `check` that plays in the same way.
     pub rerun: Vec<String>,
 }
@@ -40,14 +42,9 @@ pub fn worth(assignment: &Assignment) -> impl Iterator<Item = (String, Points)> 
 }
 
 impl Run<'_> {
-    pub fn entries(&self) -> Vec<&Entry> {
-        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
-        self.download.entries.iter().skip(index - 1).step_by(count).collect()
-    }
-
     /// `hear` gets each result as it finishes, and whether it came from the store.
     pub fn grade(&self, jobs: usize, mut hear: impl FnMut(&Graded, bool)) -> Result<ClassResults> {
-        let entries = self.entries();
+        let entries = self.download.part(self.shard);
         let models = self.models()?;
         let graded = parallel::map(
             &entries,
@@ -115,9 +112,12 @@ impl Run<'_> {
         let mut report =
             match outcome.unwrap_or_else(|_| Err(Error::machine("the grader failed internally"))) {
                 Ok(report) => match key {
-                    Some(key) => {
-                        self.store.put(id, key, self.toolchain(assignment, &report), report)?
-                    }
+                    Some(key) => self.store.put(
+                        &self.stored_as(id),
+                        key,
+                        self.toolchain(assignment, &report),
+                        report,
+                    )?,
                     None => report,
                 },
                 Err(Error::Usage(why)) => self.grader.refusal(assignment, why),
@@ -146,6 +146,10 @@ impl Run<'_> {
         graded.late_policy =
             assignment.late.clone().filter(|_| assignment.late != self.assignment.late);
         Ok((graded, is_reused))
+    }
+
+    fn stored_as(&self, id: &str) -> String {
+        if self.part.is_empty() { id.to_owned() } else { format!("{}/{id}", self.part) }
     }
 
     fn toolchain(&self, assignment: &Assignment, report: &Report) -> String {
@@ -178,7 +182,7 @@ impl Run<'_> {
             let was_not_built = report.runs == 0 && report.language.is_some() && !report.passed;
             *its == key.hex() && *toolchain == self.toolchain(assignment, report) && !was_not_built
         };
-        if let Some(stored) = self.store.get(id).filter(is_current) {
+        if let Some(stored) = self.store.get(&self.stored_as(id)).filter(is_current) {
             return Ok(stored.report);
         }
         let request =

@@ -7,7 +7,7 @@ use super::earlier::Earlier;
 use super::marks::{self, Ledger, Rubric};
 use super::matching::{Matcher, Placing};
 use super::memory::Times;
-use super::{Gradebook, Roster, changes, copies, late};
+use super::{Gradebook, LateDays, Roster, changes, copies, late};
 use crate::base::error::Result;
 use crate::report::{ClassResults, Doubt, Graded, HandIn};
 
@@ -18,6 +18,7 @@ pub struct Sheets {
     pub gradebook: Option<Gradebook>,
     /// None was given to this command, so they may be older than a submission.
     pub are_all_recalled: bool,
+    pub late_days: LateDays,
 }
 
 /// A sheet, and each submission's place in it.
@@ -112,6 +113,7 @@ impl Sheets {
             known.extend(before.map(|times| (graded.id.clone(), times)));
         }
         late::apply(results, &times, warnings)?;
+        late::spend(results, &self.late_days);
         sheets.iter().for_each(|sheet| sheet.add_doubts(&mut results.submissions));
         // A shard cannot know who is in the others.
         if let Some(sheet) =

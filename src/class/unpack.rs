@@ -29,6 +29,7 @@ pub fn open(
     grader: &Grader,
     assignment: &Assignment,
 ) -> Result<(Submission, Option<Scratch>)> {
+    entry.trouble.clone().map_or(Ok(()), Err)?;
     let open = |path: &Path| {
         grader.open(assignment, &Request { path: Some(path), alone: true, ..Request::default() })
     };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::memory::{Memory, Origin, resolved};
-use super::{Download, unpack};
+use super::{Download, Shelves, unpack};
 use crate::assignment::{Assignment, stays_within};
 use crate::base::disk::{self, scratch::Scratch};
 use crate::base::error::{Error, Result};
@@ -16,7 +16,7 @@ pub struct Work {
     pub submission: Submission,
     /// How it may differ from what was graded.
     pub caveat: Option<String>,
-    _files: Option<Scratch>,
+    _files: (Option<Scratch>, Option<Shelves>),
 }
 
 impl Work {
@@ -42,6 +42,17 @@ impl Work {
         grader.private =
             own.iter().chain(&download).filter(|path| path.exists()).cloned().collect();
         let download = download.and_then(|path| Download::open(&path, layout, &own).ok());
+        let within = origin.and_then(|origin| origin.within.as_deref());
+        let shelves = download
+            .as_ref()
+            .zip(within)
+            .map(|(all, key)| Shelves::open(all, &[key]))
+            .transpose()?;
+        let download = shelves
+            .as_ref()
+            .zip(within)
+            .and_then(|(all, key)| all.downloads(&[key]).pop())
+            .or(download);
         if let Some(download) = &download
             && let Some(entry) = download.entries.iter().find(|entry| entry.hand_in.id == graded.id)
         {
@@ -57,7 +68,7 @@ impl Work {
                 assignment,
                 submission,
                 caveat: caveat.map(String::from),
-                _files: files,
+                _files: (files, shelves),
             });
         }
         if graded.sources.is_empty() {
@@ -72,7 +83,12 @@ impl Work {
         let submission = grader
             .open(&assignment, &Request { path: Some(files.path()), ..Request::default() })?;
         let caveat = "The download was not found, so this is the stored source alone. Running `grade` again finds the rest.";
-        Ok(Self { assignment, submission, caveat: Some(caveat.to_owned()), _files: Some(files) })
+        Ok(Self {
+            assignment,
+            submission,
+            caveat: Some(caveat.to_owned()),
+            _files: (Some(files), None),
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod completions;
 mod doctor;
 mod fetch;
 mod grade;
+mod grade_term;
 mod hook;
 mod init;
 mod list;
@@ -34,6 +35,7 @@ use self::output::{Exit, complain};
 
 use crate::base::error::Result;
 use crate::base::language::Lang;
+use crate::course::Course;
 
 /// Grades interactive console homework, rule by rule.
 #[derive(Parser)]
@@ -104,7 +106,10 @@ fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
         Command::Check(arguments) => check::run(&arguments, lang),
         Command::Rules(sought) => rules::run(&sought, lang),
         Command::PrePush { remote } => hook::run(&remote, lang),
-        Command::Grade(arguments) => grade::run(&arguments, lang),
+        Command::Grade(arguments) => match Course::named(&arguments.assignment.assignment) {
+            Some(file) => grade_term::run(&arguments, &file, lang),
+            None => grade::run(&arguments, lang),
+        },
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Review(arguments) => review::run(&arguments),
         Command::List => list::run(lang),
@@ -121,5 +126,11 @@ fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
         Command::Completions { shell } => {
             output::print(&completions::script(shell, Cli::command()))
         }
+    }
+}
+
+impl Exit {
+    fn or_worse(self, other: Self) -> Self {
+        std::cmp::max_by_key(self, other, |it| *it as u8)
     }
 }

@@ -20,7 +20,7 @@ const DEFAULT_SEED: u64 = 1;
 
 #[derive(Args)]
 pub struct AssignmentOption {
-    /// A built-in assignment (see `homeplate list`), a .toml file, or a folder that holds assignment.toml
+    /// A built-in assignment (see `homeplate list`), a .toml file, a folder that holds assignment.toml, or a course
     #[arg(short, long, value_name = "NAME|DIR", default_value = DEFAULT_ASSIGNMENT)]
     pub assignment: String,
 }
@@ -143,11 +143,7 @@ pub fn for_each_assignment(
     for (folder, exercise) in Course::load(&file)?.exercises() {
         output::print(&format!("\n== {}\n", one_line(folder)))?;
         let exit = exercise.map_err(Error::clone).and_then(|it| work(&it.assignment));
-        worst = std::cmp::max_by_key(
-            worst,
-            exit.unwrap_or_else(|error| complain(&error, lang)),
-            |it| *it as u8,
-        );
+        worst = worst.or_worse(exit.unwrap_or_else(|error| complain(&error, lang)));
     }
     Ok(worst)
 }

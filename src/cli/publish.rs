@@ -59,10 +59,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         files.add(&name, contents);
     }
     files.write(&arguments.out)?;
+    let needs_wrong_solutions = |id: &str| {
+        let mut own = assignment.tests.iter().filter(|test| test.rule == id).peekable();
+        own.peek().is_some() && own.all(|test| !test.catches.is_empty())
+    };
     let hidden: Vec<&str> = assignment
         .rules
         .iter()
-        .filter(|(_, rule)| rule.hidden)
+        .filter(|(id, rule)| rule.hidden || needs_wrong_solutions(id))
         .map(|(id, _)| id.as_str())
         .collect();
     let left_out = if hidden.is_empty() {

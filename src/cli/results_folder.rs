@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, output};
-use crate::base::error::Result;
-use crate::class::{Folder, Given, Part, Remembered, Store};
+use crate::base::error::{Error, Result};
+use crate::class::{Folder, Given, Part, Remembered, Store, Term};
 use crate::report::{self, ClassResults, one_line};
 
 #[derive(Args)]
@@ -35,16 +35,27 @@ pub struct ResultsFolder {
 }
 
 impl ResultsFolder {
-    pub fn open(&self, assignment: &str, titles: Vec<String>, parts: Vec<Part>) -> Result<Folder> {
-        let given = Given {
+    pub fn given(&self) -> Given {
+        Given {
             roster: self.roster.clone(),
             gradebook: self.gradebook.clone(),
             column: self.column.clone(),
             scale: self.scale,
-            titles,
             marks: self.marks.clone(),
             forget: self.forget.clone(),
-        };
+            ..Given::default()
+        }
+    }
+
+    pub fn open(&self, assignment: &str, titles: Vec<String>, parts: Vec<Part>) -> Result<Folder> {
+        // Without the course, its due times and late days would be lost.
+        if Term::is_in(&self.out) || Term::around(&self.out).is_some() {
+            return Err(Error::usage(format!(
+                "{} holds results of a term; give its course.toml as the assignment, or another --out",
+                self.out.display()
+            )));
+        }
+        let given = Given { titles, ..self.given() };
         let folder = Folder::open(&self.out, assignment, &given, parts)?;
         if !folder.recalled.is_empty() {
             output::tell(&format!("As before, with {}.", folder.recalled.join(" and ")));
@@ -70,22 +81,27 @@ impl ResultsFolder {
             page.display(),
             quoted(&out.to_string())
         ))?;
-        let without_a_grade = results.submissions.iter().filter(|graded| graded.grade().is_none());
-        let faults: Vec<String> = without_a_grade
-            .filter_map(|graded| Some(format!("- {}: {}", graded.id, graded.error.as_ref()?)))
-            .collect();
-        if faults.is_empty() {
-            return Ok(Exit::Fine);
-        }
-        output::tell(&format!(
-            "error: the grader failed on these, so they have no grade. Mend the cause and run `grade` again.\n{}",
-            faults.join("\n")
-        ));
-        Ok(Exit::Machine)
+        Ok(faults_of(&results))
     }
 }
 
+/// Names those on whom the grader failed.
+pub fn faults_of(results: &ClassResults) -> Exit {
+    let without_a_grade = results.submissions.iter().filter(|graded| graded.grade().is_none());
+    let faults: Vec<String> = without_a_grade
+        .filter_map(|graded| Some(format!("- {}: {}", graded.id, graded.error.as_ref()?)))
+        .collect();
+    if faults.is_empty() {
+        return Exit::Fine;
+    }
+    output::tell(&format!(
+        "error: the grader failed on these, so they have no grade. Mend the cause and run `grade` again.\n{}",
+        faults.join("\n")
+    ));
+    Exit::Machine
+}
+
 /// Double quotes serve in every system's shell.
-fn quoted(path: &str) -> String {
+pub fn quoted(path: &str) -> String {
     if path.contains(' ') { format!("\"{path}\"") } else { path.to_owned() }
 }

@@ -1,6 +1,7 @@
 //! `homeplate review`: marks a graded class in the browser.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
@@ -36,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         grader.sandbox = sandbox;
         Ok(grader)
     };
-    let review = Review::open(&arguments.results, Box::new(grader))?;
+    let review = Review::open(&arguments.results, Arc::new(grader))?;
     let warnings = review.serve(|address| {
         let _ = output::print(&format!(
             "{address}\nMarks are stored as you give them. Ctrl-C ends this.\n"

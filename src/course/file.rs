@@ -15,7 +15,7 @@ use crate::base::language::Text;
 
 pub const COURSE_FILE: &str = "course.toml";
 /// The other columns of the term's table, and its file.
-const RESERVED: [&str; 5] = ["id", "name", "total", "late_days_used", "term.csv"];
+const RESERVED: [&str; 6] = ["id", "name", "total", "late_days_used", "term.csv", "index.html"];
 
 /// A term's homeworks.
 #[derive(Default, Deserialize, JsonSchema)]

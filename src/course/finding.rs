@@ -8,7 +8,7 @@ use crate::assignment::{Assignment, MAIN_FILE, built_in_names};
 use crate::base::disk::listing;
 use crate::base::error::{Error, Result};
 use crate::base::language::text;
-use crate::submission::{BOUNDS, has_a_source, is_clutter, is_library};
+use crate::submission::{BOUNDS, has_a_source, is_clutter, is_library, work_in};
 
 pub enum Found {
     Assignment(PathBuf),
@@ -97,12 +97,7 @@ impl Place {
 
     /// Whether the student has put anything into its folder.
     pub fn has_begun(&self, folder: &str) -> bool {
-        let entries = walkdir::WalkDir::new(self.root.join(folder)).min_depth(1).into_iter();
-        let is_work = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            !name.starts_with('.') && !name.starts_with("readme") && !is_clutter(&name)
-        };
-        entries.filter_entry(is_work).flatten().any(|entry| !entry.file_type().is_dir())
+        work_in(&self.root.join(folder)).next().is_some()
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::compiled::{Sources, Tests, Written, blanked};
 use super::lines::{self, Language};
 use super::outline::Outline;
+use super::sources::{Sources, Tests, Written, blanked};
 use crate::assignment::CodeLine;
 use crate::syntax::{Definition, package_of};
 

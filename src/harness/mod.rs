@@ -2,6 +2,7 @@
 //! language makes its definitions visible, runs the lines, and writes each value to a file. It is
 //! never told what is wanted.
 
+mod cases;
 mod compiled;
 mod javascript;
 mod jvm;
@@ -10,14 +11,13 @@ mod native;
 mod outline;
 mod results;
 mod scripted;
-
-use std::collections::HashMap;
+mod sources;
 
 pub use lines::{called_in, names_in_code};
 pub use outline::Outline;
 pub use results::{CASE_FILE, Outcome, RESULTS_FILE, Refusal, Results, Seen};
 
-use self::compiled::Sources;
+use self::cases::Cases;
 use self::lines::Language;
 use crate::base::error::Result;
 use crate::submission::{Around, Builder, Library, Prepared, Runnable, Unrunnable};
@@ -26,13 +26,6 @@ pub struct Harness {
     pub runnable: Runnable,
     pub outline: Outline,
     cases: Cases,
-}
-
-enum Cases {
-    /// Any lines can be run. These statements at the top of the student's files are left out.
-    Scripted { language: Language, skipped: Vec<String> },
-    /// Each code's number in the program.
-    Compiled { numbers: HashMap<String, std::result::Result<usize, Refusal>>, sources: Sources },
 }
 
 impl Harness {

@@ -3,9 +3,9 @@
 
 use indexmap::IndexSet;
 
-use super::compiled::{Sources, Tests, Written, blanked};
 use super::lines::{self, Language};
 use super::outline::{Outline, Source};
+use super::sources::{Sources, Tests, Written, blanked};
 
 const CONTAINERS: [&str; 5] = ["vector", "string", "map", "set", "list"];
 

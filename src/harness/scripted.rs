@@ -4,10 +4,11 @@
 use std::fs;
 use std::path::Path;
 
+use super::cases::Cases;
+use super::javascript;
 use super::lines::{self, Language};
 use super::outline::Outline;
 use super::results::{CASE_FILE, RESULTS_FILE, Refusal, Results};
-use super::{Cases, javascript};
 use crate::base::error::{Context, Result};
 use crate::process::Program;
 use crate::submission::{Around, Builder, Library, Runnable, Unrunnable, Workspace};

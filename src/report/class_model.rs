@@ -273,6 +273,9 @@ pub struct SourceLine {
 pub struct Lateness {
     /// Absent where the platform says only that it is late.
     pub days: Option<u32>,
+    /// Those of the days that a term's allowance has paid for.
+    #[serde(default)]
+    pub late_days_spent: u32,
     pub due: String,
     pub handed_in: Option<String>,
     pub score_before: Points,

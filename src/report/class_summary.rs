@@ -79,3 +79,25 @@ pub fn summary(results: &ClassResults) -> String {
     }
     lines.join("\n") + "\n"
 }
+
+/// One line, for a homework among others.
+pub fn in_brief(results: &ClassResults) -> String {
+    let count =
+        |keep: fn(&Graded) -> bool| results.submissions.iter().filter(|it| keep(it)).count();
+    let others = [
+        (count(|it| it.grade().is_none()), "undecided"),
+        (count(Graded::is_late), "late"),
+        (results.absent.len(), "missing"),
+        (results.changes.len(), "changed"),
+    ];
+    let others = others
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!(", {count} {what}"));
+    format!(
+        "{} handed in, {} passed{}",
+        count(|_| true),
+        count(|it| it.report.passed),
+        others.collect::<String>()
+    )
+}

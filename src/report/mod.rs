@@ -25,6 +25,7 @@ mod progress;
 mod quote;
 mod rule_list;
 pub mod standing;
+pub mod term_page;
 mod terminal;
 mod text;
 mod transcript;

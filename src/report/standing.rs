@@ -33,7 +33,8 @@ pub fn told_mark(graded: &Graded, mark: &Mark, lang: Lang) -> String {
 }
 
 fn told_lateness(graded: &Graded, lateness: &Lateness, lang: Lang) -> String {
-    let Lateness { days, due, handed_in, score_before: before, penalty } = lateness;
+    let Lateness { days, due, handed_in, score_before: before, penalty, late_days_spent: spent } =
+        lateness;
     let when = match days.zip(handed_in.as_ref()) {
         Some((days, at)) => {
             let s = if days == 1 { "" } else { "s" };
@@ -45,6 +46,12 @@ fn told_lateness(graded: &Graded, lateness: &Lateness, lang: Lang) -> String {
         }
         None => tr!(lang, "Late", "지각 제출"),
     };
+    let paid = tr!(
+        lang,
+        ", of which your late days pay for {spent}",
+        ", 그중 {spent}일은 지각 허용일에서 차감"
+    );
+    let when = if *spent > 0 { when + &paid } else { when };
     match graded.grade() {
         Some(after) => tr!(
             lang,

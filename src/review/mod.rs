@@ -1,6 +1,7 @@
 //! `homeplate review`: the class page as a server on this machine. The async runtime stays in `server`.
 
 mod desk;
+mod desks;
 mod play;
 mod server;
 mod writer;
@@ -8,19 +9,16 @@ mod writer;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::desk::Desk;
+use self::desks::Desks;
 pub use self::play::MakeGrader;
-use self::writer::Writer;
-use crate::base::error::Result;
-use crate::class::Marking;
 
-pub struct Review(Arc<Desk>);
+use crate::base::error::Result;
+
+pub struct Review(Arc<Desks>);
 
 impl Review {
     pub fn open(results: &Path, grader: MakeGrader) -> Result<Self> {
-        let (marking, outputs) = Marking::open(results)?;
-        let writer = Writer::start(outputs, marking.ledger.revision());
-        Ok(Self(Arc::new(Desk::new(results, marking, writer, grader))))
+        Ok(Self(Arc::new(Desks::open(results, grader)?)))
     }
 
     /// Until Ctrl-C. `announce` gets the address. Returns what the instructor should know.

@@ -23,7 +23,7 @@ const MOST_AT_ONCE: usize = 4;
 const LONGEST_SILENCE: Duration = Duration::from_secs(15 * 60);
 const MOST_SHOWN: usize = 20_000;
 
-pub type MakeGrader = Box<dyn Fn() -> Result<Grader> + Send + Sync>;
+pub type MakeGrader = Arc<dyn Fn() -> Result<Grader> + Send + Sync>;
 /// What is typed, and where the reply goes.
 type Turn = (Typed, Sender<Result<Value>>);
 
@@ -44,14 +44,14 @@ pub struct Start {
 }
 
 pub struct Plays {
-    grader: Arc<MakeGrader>,
+    grader: MakeGrader,
     /// The number of the last play, and those that go on.
     open: Mutex<(u64, BTreeMap<u64, Sender<Turn>>)>,
 }
 
 impl Plays {
     pub fn new(grader: MakeGrader) -> Self {
-        Self { grader: Arc::new(grader), open: Mutex::default() }
+        Self { grader, open: Mutex::default() }
     }
 
     fn open(&self) -> MutexGuard<'_, (u64, BTreeMap<u64, Sender<Turn>>)> {

@@ -3,7 +3,8 @@
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, Query, Request, State};
+use axum::extract::{DefaultBodyLimit, FromRequestParts, Query, Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
@@ -13,6 +14,7 @@ use serde::Deserialize;
 use tokio::net::TcpListener;
 
 use super::desk::{Desk, Known, Marks};
+use super::desks::Desks;
 use super::play::Start;
 use crate::base::error::{Context, Error, Result};
 use crate::class::Refusal;
@@ -30,7 +32,30 @@ const MODULES: [&str; 6] = [
 ];
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-type Shared = State<Arc<Desk>>;
+/// The desk that a request is for.
+struct At(Arc<Desk>);
+
+#[derive(Deserialize)]
+struct Which {
+    #[serde(default)]
+    homework: String,
+}
+
+impl FromRequestParts<Arc<Desks>> for At {
+    type Rejection = Response;
+
+    async fn from_request_parts(
+        request: &mut Parts,
+        desks: &Arc<Desks>,
+    ) -> std::result::Result<Self, Response> {
+        let Query(Which { homework }) =
+            Query::try_from_uri(&request.uri).map_err(IntoResponse::into_response)?;
+        desks
+            .desk(&homework)
+            .map(Self)
+            .map_err(|why| (StatusCode::UNPROCESSABLE_ENTITY, why.to_string()).into_response())
+    }
+}
 
 /// Who is let in.
 #[derive(Clone)]
@@ -61,7 +86,7 @@ struct Said {
     line: Option<String>,
 }
 
-pub fn serve(desk: Arc<Desk>, announce: impl FnOnce(&str)) -> Result<()> {
+pub fn serve(desks: Arc<Desks>, announce: impl FnOnce(&str)) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
@@ -76,7 +101,7 @@ pub fn serve(desk: Arc<Desk>, announce: impl FnOnce(&str)) -> Result<()> {
         let interrupted = interruption().doing("listen for Ctrl-C")?;
         announce(&format!("http://{}/?key={}", door.host, door.key));
         tokio::select! {
-            served = axum::serve(listener, routes(desk, door)) => served.doing("serve the page"),
+            served = axum::serve(listener, routes(desks, door)) => served.doing("serve the page"),
             () = interrupted => Ok(()),
         }
     });
@@ -102,15 +127,13 @@ fn interruption() -> std::io::Result<impl Future<Output = ()>> {
     Ok(async move { _ = interrupt.recv().await })
 }
 
-fn routes(desk: Arc<Desk>, door: Door) -> Router {
-    let script = format!("script.js?key={}", door.key);
+fn routes(desks: Arc<Desks>, door: Door) -> Router {
+    let key = door.key.clone();
+    let page = async move |State(desks): State<Arc<Desks>>, Query(which): Query<Which>| {
+        answer(move || Ok(Html(desks.page(&which.homework, &key)?))).await
+    };
     Router::new()
-        .route(
-            "/",
-            get(async move |State(desk): Shared| {
-                answer(move || Ok(Html(desk.page(&script)?))).await
-            }),
-        )
+        .route("/", get(page))
         .route(
             "/script.js",
             get(async || {
@@ -128,7 +151,7 @@ fn routes(desk: Arc<Desk>, door: Door) -> Router {
         .route("/play", post(play))
         .route("/say", post(say))
         .route("/stop", post(stop))
-        .with_state(desk)
+        .with_state(desks)
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
         .layer(middleware::from_fn_with_state(door, guard))
 }
@@ -176,36 +199,36 @@ async fn answer<T: IntoResponse>(
     tokio::task::spawn_blocking(respond).await.unwrap_or_else(failed)
 }
 
-async fn feedback(State(desk): Shared, Query(student): Query<Student>) -> Response {
+async fn feedback(At(desk): At, Query(student): Query<Student>) -> Response {
     answer(move || Ok(Html(desk.feedback(&student.id)?))).await
 }
 
-async fn news(State(desk): Shared, Query(known): Query<Known>) -> Response {
+async fn news(At(desk): At, Query(known): Query<Known>) -> Response {
     answer(move || Ok(Json(desk.news(&known)))).await
 }
 
-async fn student(State(desk): Shared, Query(student): Query<Student>) -> Response {
+async fn student(At(desk): At, Query(student): Query<Student>) -> Response {
     answer(move || Ok(Json(desk.student(&student.id)?))).await
 }
 
-async fn mark(State(desk): Shared, Json(marks): Json<Marks>) -> Response {
+async fn mark(At(desk): At, Json(marks): Json<Marks>) -> Response {
     answer(move || Ok(Json(desk.mark(&marks)?))).await
 }
 
-async fn undo(State(desk): Shared, Json(entry): Json<Numbered>) -> Response {
+async fn undo(At(desk): At, Json(entry): Json<Numbered>) -> Response {
     answer(move || Ok(Json(desk.undo(entry.number)?))).await
 }
 
-async fn play(State(desk): Shared, Json(start): Json<Start>) -> Response {
+async fn play(At(desk): At, Json(start): Json<Start>) -> Response {
     answer(move || Ok(Json(desk.play(start)?))).await
 }
 
-async fn say(State(desk): Shared, Json(Said { play, line }): Json<Said>) -> Response {
+async fn say(At(desk): At, Json(Said { play, line }): Json<Said>) -> Response {
     answer(move || Ok(Json(desk.plays.say(play, line.map_or(Typed::EndOfInput, Typed::Line))?)))
         .await
 }
 
-async fn stop(State(desk): Shared, Json(said): Json<Said>) -> Json<()> {
+async fn stop(At(desk): At, Json(said): Json<Said>) -> Json<()> {
     desk.plays.stop(said.play);
     Json(())
 }

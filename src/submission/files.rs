@@ -44,6 +44,21 @@ pub fn is_clutter(name: &str) -> bool {
     CLUTTER.contains(&name) || name.starts_with("._")
 }
 
+/// The files at or below a path, without those that come with an empty repository.
+pub fn work_in(path: &Path) -> impl Iterator<Item = String> {
+    let name = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().to_lowercase();
+    let is_work = move |entry: &walkdir::DirEntry| {
+        let name = name(entry);
+        entry.depth() == 0
+            || !(name.starts_with('.')
+                || name.starts_with("readme")
+                || is_clutter(&entry.file_name().to_string_lossy()))
+    };
+    let all =
+        walkdir::WalkDir::new(path).follow_root_links(false).into_iter().filter_entry(is_work);
+    all.flatten().filter(|entry| !entry.file_type().is_dir()).map(move |entry| name(&entry))
+}
+
 /// Folders of installed packages.
 pub fn is_library(name: &str) -> bool {
     LIBRARIES.contains(&name)

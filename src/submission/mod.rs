@@ -37,7 +37,7 @@ pub use builder::Builder;
 pub use choice::{Choice, Chooser, PassedOver};
 pub use command::given_command;
 pub use entry::Candidate;
-pub use files::{BOUNDS, Submission, is_clutter, is_library};
+pub use files::{BOUNDS, Submission, is_clutter, is_library, work_in};
 pub use libraries::libraries_for;
 pub use library::{Around, Library};
 pub use misnamed::{has_a_source, may_hold_work};

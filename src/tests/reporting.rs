@@ -107,9 +107,9 @@ fn two_long_failures_keep_every_typed_line_and_the_wrong_one() {
         check(&format!("rule = {{ a = {{}}, b = {{}} }}\n{}{}", test("a"), test("b")), |io| {
             for _ in 0..14 {
                 let line = io.ask("? ")?;
-                io.say(&format!("Got {line}"));
+                io.say(format!("Got {line}"));
             }
-            (0..30).for_each(|row| io.say(&format!("Row {row}")));
+            (0..30).for_each(|row| io.say(format!("Row {row}")));
             Ok(())
         });
     let text = anstream::adapter::strip_str(&terminal(&checked.0, false)).to_string();

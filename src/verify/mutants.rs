@@ -71,7 +71,8 @@ impl<'a> Mutants<'a> {
         copy_solution(self.grader, self.assignment, &self.solution, scratch.path())?;
         let path = scratch.path().join(&source.name);
         std::fs::write(&path, mutation.applied_to(&source.text)).writing(&path)?;
-        match self.grader.build(self.assignment, scratch.path()) {
+        let build = || self.grader.build(self.assignment, scratch.path());
+        match self.assignment.has_a_program().then(build).transpose() {
             Err(Error::Usage(_)) => return Ok(Fate::DoesNotBuild),
             built => drop(built?),
         }

@@ -81,9 +81,11 @@ fn the_reference_pages_examples_work() {
     follow("docs/assignments.md", &desk);
     follow("docs/tests.md", &desk);
     follow("docs/suites.md", &desk);
+    follow("docs/code.md", &Desk::new());
     if cfg!(target_os = "linux") {
         follow("docs/randomness.md", &desk);
         follow("docs/classes.md", &desk);
+        follow("docs/course.md", &Desk::new());
     }
 }
 

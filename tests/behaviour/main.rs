@@ -10,6 +10,7 @@ mod class;
 mod code;
 #[cfg(target_os = "linux")]
 mod containment;
+mod course;
 #[cfg(unix)]
 mod documentation;
 mod fallback;

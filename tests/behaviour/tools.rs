@@ -82,7 +82,7 @@ fn watch_checks_again_after_a_save() {
 
 #[cfg(unix)]
 #[test]
-fn the_hook_stops_a_failing_push_and_never_replaces_another() {
+fn the_hook_checks_the_pushed_commit_and_keeps_the_students_own_hook() {
     needs!("python3", "git");
     let desk = Desk::with(&[("task/assignment.toml", GREETING), ("hi.py", RUDE)]);
     let git = |line: &str| {
@@ -99,14 +99,17 @@ fn the_hook_stops_a_failing_push_and_never_replaces_another() {
             && git("init -q --bare .git/remote")
             && git("commit -q --allow-empty -m start")
     );
+    let own = desk.write(".git/hooks/pre-push", "#!/bin/sh\ncat >>.git/seen\n");
+    #[cfg(unix)]
+    std::fs::set_permissions(own, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     desk.homeplate("init pre-push -a task").assert().success();
-    assert!(!git("push .git/remote HEAD:refs/heads/work"));
+    assert!(git("add hi.py") && git("commit -qm rude"));
     desk.write("hi.py", GREETER);
-    assert!(git("push .git/remote HEAD:refs/heads/work"));
-    assert!(git("add hi.py"));
-    let pushed = desk.command("git").args(["push", ".git/remote", "HEAD:refs/heads/more"]).output();
-    assert!(String::from_utf8_lossy(&pushed.unwrap().stderr).contains("not committed"));
-    desk.write(".git/hooks/pre-push", "mine");
-    desk.homeplate("init pre-push -a task").assert().code(2).stderr(contains("already exists"));
-    assert_eq!(desk.read(".git/hooks/pre-push"), "mine");
+    assert!(!git("push .git/remote HEAD:refs/heads/work"));
+    assert!(git("commit -qam polite"));
+    desk.write("hi.py", RUDE);
+    assert!(git("push .git/remote HEAD:refs/heads/work HEAD:refs/heads/more"));
+    assert!(git("push .git/remote :refs/heads/more"));
+    assert_eq!(desk.read("hi.py"), RUDE);
+    assert_eq!(desk.read(".git/seen").lines().count(), 4);
 }

@@ -14,7 +14,7 @@ use super::marks::{LEDGER_FILE, Ledger, MarksFile, intake};
 use super::memory::{Kept, Memory, Origin, resolved, way_from};
 use super::merge::Part;
 use super::settle::Sheets;
-use super::{Download, Gradebook, Overrides, Roster, Store, publish, run};
+use super::{Download, Gradebook, LateDays, Overrides, Roster, Store, publish, run};
 use crate::assignment::Assignment;
 use crate::base::error::{Context, Error, Result};
 use crate::report::{ClassResults, HandIn, Points, class_summary, one_line};
@@ -30,6 +30,7 @@ pub struct Given {
     pub titles: Vec<String>,
     pub marks: Option<PathBuf>,
     pub forget: Vec<Remembered>,
+    pub late_days: LateDays,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -147,6 +148,7 @@ impl Folder {
             roster: roster.as_deref().map(Roster::read).transpose()?,
             gradebook: book.map(read).transpose()?,
             are_all_recalled: given.roster.is_none() && given.gradebook.is_none(),
+            late_days: given.late_days.clone(),
         };
         Ok(())
     }
@@ -217,10 +219,18 @@ impl Folder {
             .collect()
     }
 
-    pub fn note_the_origin(&mut self, download: &Path, assignment: &str, overrides: Option<&Path>) {
+    /// `within` is the homework's folder, where the download holds a term's repositories.
+    pub fn note_the_origin(
+        &mut self,
+        download: &Path,
+        within: Option<&str>,
+        assignment: &str,
+        overrides: Option<&Path>,
+    ) {
         let is_built_in = !Path::new(assignment).exists();
         self.memory.origin = Some(Origin {
             download: way_from(&self.out, download),
+            within: within.map(String::from),
             assignment: if is_built_in {
                 assignment.to_owned()
             } else {

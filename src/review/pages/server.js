@@ -2,14 +2,15 @@
 import { button, element, prose } from "../../report/pages/dom.js";
 import { dialog } from "../../report/pages/student.js";
 
-const KEY = new URLSearchParams(location.search).get("key") ?? "";
+const OWN = new URLSearchParams(location.search);
+const PLACE = { key: OWN.get("key") ?? "", homework: OWN.get("homework") ?? "" };
 export const GONE = "`homeplate review` does not answer. Start it again, and open the new address";
 
 /**
  * @param {string} path
  * @param {Record<string, string>} query
  */
-export const addressOf = (path, query = {}) => `${path}?${new URLSearchParams({ key: KEY, ...query })}`;
+export const addressOf = (path, query = {}) => `${path}?${new URLSearchParams({ ...PLACE, ...query })}`;
 
 export class Refused extends Error {
   /**

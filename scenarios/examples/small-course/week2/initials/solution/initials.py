@@ -1,0 +1,1 @@
+print("".join(word[0].upper() for word in input("Name: ").split()))
