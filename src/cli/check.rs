@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::options::{DEFAULT_ASSIGNMENT, PlayOptions};
 use super::reports::{Output, parse_output, write};
-use super::target::{Sought, Target};
+use super::target::{One, Sought, Target};
 use super::{Exit, output, term, watch};
 use crate::assignment::Assignment;
 use crate::base::disk;
@@ -89,14 +89,6 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         return watch::run(&|| arguments.fingerprint(lang), &|| arguments.check(lang), lang);
     }
     arguments.check(lang)
-}
-
-/// One submission, and what it is checked against.
-pub(super) struct One {
-    pub assignment: String,
-    pub path: Option<PathBuf>,
-    /// The assignment was not named, so it may be the student's own.
-    pub is_found: bool,
 }
 
 impl Arguments {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::check::One;
 use super::options::DEFAULT_ASSIGNMENT;
 use super::output;
 use crate::base::error::{Error, Result};
@@ -18,6 +17,14 @@ pub struct Sought {
     /// course [default: the nearest assignment.toml or course.toml, or else baseball]
     #[arg(short, long, value_name = "NAME|DIR")]
     pub assignment: Option<String>,
+}
+
+/// One submission, and what it is checked against.
+pub struct One {
+    pub assignment: String,
+    pub path: Option<PathBuf>,
+    /// The assignment was not named, so it may be the student's own.
+    pub is_found: bool,
 }
 
 pub enum Target {

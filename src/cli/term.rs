@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::check::{Arguments, One};
+use super::check::Arguments;
 use super::reports::write;
-use super::target::Term;
+use super::target::{One, Term};
 use super::{Exit, complain, output};
 use crate::base::error::{Error, Result};
 use crate::base::language::{Lang, text, tr};

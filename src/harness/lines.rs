@@ -113,7 +113,11 @@ fn variables_in(expression: &str, earlier: &[CodeLine]) -> IndexSet<String> {
 fn is_a_java_statement(expression: &str) -> bool {
     let mut outer = bare(expression);
     while let Some(found) = regex!(r"\([^()]*\)|\[[^\[\]]*\]|<[\w, ]*>").find(&outer) {
-        let mark = if found.as_str().starts_with('(') { "§" } else { "" };
+        let mark = match found.as_str().as_bytes()[0] {
+            b'(' => "§",
+            b'[' => "_",
+            _ => "",
+        };
         outer.replace_range(found.range(), mark);
     }
     regex_is_match!(r"^\s*(?:new\s+)?[\w.§\s]*\w§\s*$|[^=!<>]=[^=]", &outer)

@@ -100,7 +100,7 @@ fn a_student_checks_the_published_course_with_no_option() {
     let check = |folder: &str| desk.homeplate("check").current_dir(desk.path(folder)).assert();
     check("class/2/week2/a").success().stdout(contains("10/10"));
     desk.write("class/2/week2/b/main.py", WRONG);
-    check("class/2").code(1).stdout(contains("> week2/b  0/10"));
+    check("class/2").code(1).stdout(contains("> week2/b  Score 0/10"));
     desk.write("class/2/week2/b/main.py", RIGHT);
     check("class/2/week2").success();
 }

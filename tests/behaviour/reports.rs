@@ -142,7 +142,7 @@ fn korean_columns_line_up_by_display_width() {
     let report = Desk::new().stdout(&format!("check --lang ko {}", quoted(BASEBALL)));
     let column =
         |id: &str| report.lines().find_map(|line| Some(line.split_once(id)?.0.width())).unwrap();
-    assert_eq!(column(" banner "), column(" fn-is_digit "));
+    assert_eq!(column(" banner "), column(" zero-exits "));
 }
 
 #[test]

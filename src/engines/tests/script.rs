@@ -6,6 +6,7 @@ use super::frame::Said;
 use crate::assignment::{CodeLine, END_OF_INPUT, Pasted, quoted, unmasked};
 use crate::console::{RunSpec, Typed};
 use crate::evidence::Exchange;
+use crate::reply::ANY;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -146,6 +147,10 @@ impl Script {
             Typed::Line(line) => quoted(line),
             _ => END_OF_INPUT.to_owned(),
         };
+        let wanted = |text: &str| match self.has_wildcards {
+            true => text.split(ANY).map(quoted).collect::<Vec<_>>().join(ANY),
+            false => quoted(text),
+        };
         let mut test = toml::Table::new();
         let mut set = |key: &str, value: toml::Value| drop(test.insert(key.to_owned(), value));
         if !self.spec.args.is_empty() {
@@ -161,14 +166,14 @@ impl Script {
                 "input",
                 self.turns.iter().map(|turn| typed(turn) + "\n").collect::<String>().into(),
             );
-            set("output", quoted(&self.printed().collect::<String>()).into());
+            set("output", wanted(&self.printed().collect::<String>()).into());
         } else {
             let turn = |turn: &ScriptTurn| {
-                format!("{}{}«{}»\n", quoted(&turn.printed), quoted(&turn.prompt), typed(turn))
+                format!("{}{}«{}»\n", wanted(&turn.printed), wanted(&turn.prompt), typed(turn))
             };
             set(
                 "dialogue",
-                (self.turns.iter().map(turn).collect::<String>() + &quoted(&self.rest)).into(),
+                (self.turns.iter().map(turn).collect::<String>() + &wanted(&self.rest)).into(),
             );
         }
         match &self.end {

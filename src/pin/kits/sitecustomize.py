@@ -233,11 +233,14 @@ class Finder:
         self.name, self.holds, self.then = name, holds, then
         sys.meta_path.insert(0, self)
 
-    def find_spec(self, name: str, *_: Any) -> Any:
+    def find_spec(self, name: str, path: Any = None, *_: Any) -> Any:
         if name != self.name:
             return None
         finders = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
-        spec: Any = next(filter(None, (one.find_spec(name, None) for one in finders)), None)
+        spec: Any = next(filter(None, (one.find_spec(name, path) for one in finders)), None)
+        # A folder of that name has nothing to load.
+        if spec is None or spec.loader is None:
+            return spec
         load = spec.loader.exec_module
 
         def load_and_change(module: Any) -> None:
