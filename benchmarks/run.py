@@ -2,7 +2,7 @@
 """Measures homeplate against its peers, alternating them within one run. Linux only.
 
 Usage: benchmarks/run.py [NAME]...
-Names: peers pasted turns hang menu memory fallback kotlin page mark suite class large.
+Names: peers pasted turns hang menu memory fallback kotlin page mark suite term class large.
 With none, all are run. It installs check50 and pexpect under target/.
 """
 
@@ -162,9 +162,8 @@ def memory() -> None:
 
 
 def fallback() -> None:
-    print(
-        f"check with the fallback way of waiting: {medians(3, check('--fallback-wait'))[0]:.2f} s"
-    )
+    signalled, exact = medians(3, check("--fallback-wait"), check())
+    print(f"--fallback-wait: {signalled:.2f} s, {signalled / exact:.2f} of exact waiting")
 
 
 def write_a_class(students: int, name: str, program: str, comment: str) -> str:
@@ -318,6 +317,8 @@ def suite() -> None:
     Path("test_sums.py").write_text("from sums import twice\n" + tests)
     Path("SumsTest.java").write_text(f"{head}class SumsTest {{\n{methods}}}\n")
     Path("sums.py").write_text("def twice(n):\n    return 2 * n\n")
+    lines = "".join(f'[[test]]\nrule = "a"\ncode = "twice({n}) ==> {2 * n}"\n' for n in range(20))
+    Path("code.toml").write_text("rule.a = {}\n" + lines)
     for name, file in [("python", "test_sums.py"), ("java", "SumsTest.java")]:
         Path(f"{name}.toml").write_text(
             f'rule.a = {{}}\ntest = [{{ rule = "a", suite = "{file}" }}]\n'
@@ -325,26 +326,51 @@ def suite() -> None:
         timed([HOMEPLATE, "fetch", "-a", f"{name}.toml"])()
     timed(["python3", "-m", "pip", "install", "--quiet", "--target", "own", "pytest==8.3.5"])()
     plain = timed(["env", "PYTHONPATH=own", "python3", "-m", "pytest", "test_sums.py"], "20 passed")
-    ours, theirs = medians(5, check("sums.py", "-a", "python.toml"), plain)
-    print(f"20 pytest tests: {ours:.2f} s; plain pytest: {theirs:.2f} s, {ours / theirs:.2f} of it")
+    ours = [check("sums.py", "-a", name) for name in ("python.toml", "code.toml")]
+    compare("pytest", *medians(5, *ours, plain))
     names = ["junit-jupiter-*", "junit-platform-*", "open*test*", "apiguardian*", "picocli"]
     found = (jar for name in names for jar in Path("/usr/share/java").glob(f"{name}.jar"))
     jars = ":".join(["out", *map(str, found)])
     launcher = ["java", "-cp", jars, "org.junit.platform.console.ConsoleLauncher", "-c", "SumsTest"]
 
-    def anew() -> float:
+    def anew(assignment: str) -> float:
         source = f"class Sums {{ static int twice(int n) {{ return 2 * n; }} }} // {time.time()}"
         Path("Sums.java").write_text(source)
-        return check("Sums.java", "-a", "java.toml")()
+        return check("Sums.java", "-a", assignment)()
 
     build = timed(["javac", "-cp", jars, "-d", "out", "Sums.java", "SumsTest.java"])
-    ours, built, ran = medians(5, anew, build, timed(launcher, "20 tests successful"))
-    theirs = built + ran
-    print(f"20 JUnit tests: {ours:.2f} s; javac and launcher: {theirs:.2f} s, {ours / theirs:.2f}")
+    run = timed(launcher, "20 tests successful")
+    ours = [lambda: anew("java.toml"), lambda: anew("code.toml")]
+    times = medians(5, *ours, lambda: build() + run())
+    compare("javac and JUnit's launcher", *times)
+
+
+def compare(peer: str, as_a_suite: float, as_code: float, theirs: float) -> None:
+    for key, ours in [("suite", as_a_suite), ("code", as_code)]:
+        print(f"20 `{key}` tests: {ours:.2f} s; {peer}: {theirs:.2f} s, {ours / theirs:.2f} of it")
+
+
+def term() -> None:
+    """One edit among 100 exercises."""
+    Path("term").mkdir()
+    Path("term/course.toml").write_text('homework.week = { assignment = "../tasks" }\n')
+    tests = (f'[[test]]\nrule = "a"\ndialogue = "«{n}»\\n{2 * n}"\n' for n in range(1, 11))
+    task, right = "rule.a = {}\n" + "".join(tests), "print(2 * int(input()))\n"
+    for number in range(100):
+        for file, text in [(f"tasks/{number}.toml", task), (f"term/week/{number}/a.py", right)]:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            Path(file).write_text(text, encoding="utf-8")
+
+    def edited(folder: str) -> float:
+        Path("term/week/7/a.py").write_text(f"{right}# {time.time()}\n")
+        return check(folder)()
+
+    whole, one = medians(5, lambda: edited("term"), lambda: edited("term/week/7"))
+    print(f"100 with one edit: {whole:.3f} s; that one: {one:.3f} s, {whole / one:.2f} times")
 
 
 def main() -> None:
-    usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page, mark, suite]
+    usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page, mark, suite, term]
     known: dict[str, Callable[[], object]] = {one.__name__: one for one in usual}
     known |= {"class": whole_class, "large": large}
     names = sys.argv[1:] or list(known)

@@ -6,7 +6,7 @@ use jiff::ZonedDateTime;
 
 use super::directory::Directory;
 pub use super::roster::Written;
-use super::term::LateDays;
+
 use crate::assignment::model::{Late, Penalty, due_time};
 use crate::base::error::{Error, Result};
 use crate::base::moment::Moment;
@@ -167,9 +167,9 @@ pub fn charge_again(graded: &mut Graded, policy: &Late) {
 }
 
 /// Pays for the days of late work out of the term's allowance, as far as that goes.
-pub fn spend(results: &mut ClassResults, allowance: &LateDays) {
+pub fn spend(results: &mut ClassResults, left_for: impl Fn(&Graded, Option<Layout>) -> u32) {
     for graded in &mut results.submissions {
-        let left = allowance.left_for(graded, results.layout);
+        let left = left_for(graded, results.layout);
         let policy = graded.late_policy.clone().or(results.late_policy.clone());
         let Some((lateness, policy)) = graded.lateness.as_mut().zip(policy).filter(|_| left > 0)
         else {

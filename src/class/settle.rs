@@ -113,7 +113,7 @@ impl Sheets {
             known.extend(before.map(|times| (graded.id.clone(), times)));
         }
         late::apply(results, &times, warnings)?;
-        late::spend(results, &self.late_days);
+        late::spend(results, |graded, layout| self.late_days.left_for(graded, layout));
         sheets.iter().for_each(|sheet| sheet.add_doubts(&mut results.submissions));
         // A shard cannot know who is in the others.
         if let Some(sheet) =

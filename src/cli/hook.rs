@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::check::Arguments;
+use super::checking::Arguments;
 use super::options::PlayOptions;
 use super::target::{Sought, Target};
 use super::{Exit, complain, output, term};

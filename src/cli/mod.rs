@@ -1,6 +1,7 @@
 //! The command line: the only place that prints or picks an exit code. One file per subcommand.
 
 mod check;
+mod checking;
 mod completions;
 mod doctor;
 mod fetch;

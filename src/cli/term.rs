@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::check::Arguments;
+use super::checking::Arguments;
 use super::reports::write;
 use super::target::{One, Term};
 use super::{Exit, complain, output};

@@ -30,10 +30,14 @@ pub fn examine(
         .filter(|(_, rule)| rule.memory_safe && !rule.drop)
         .map(|(id, _)| id)
         .collect();
-    if rules.is_empty()
-        || evidence.exercised.is_empty()
-        || evidence.findings.iter().any(|it| it.blocks)
-    {
+    if rules.is_empty() || evidence.findings.iter().any(|it| it.blocks) {
+        return Ok(());
+    }
+    if evidence.exercised.is_empty() {
+        let cause = evidence.findings.first().map(|it| it.rule.clone());
+        evidence
+            .unreached
+            .extend(rules.into_iter().filter_map(|rule| Some((rule.clone(), cause.clone()?))));
         return Ok(());
     }
     let runs = SanitizedRuns::default();
@@ -92,8 +96,11 @@ pub fn examine(
         let mut own = assignment.tests.iter().filter(|test| test.rule == rule).peekable();
         own.peek().is_some() && own.all(|test| test.kind() == TestKind::Source)
     };
-    let has_worked = others().any(|it| it.status == Status::Pass && !only_reads(it.id))
-        || runs.iter().any(|run| run.report.contains("freed 1"));
+    // A driver frees blocks of its own.
+    let has_freed =
+        !assignment.has_library_tests() && runs.iter().any(|run| run.report.contains("freed 1"));
+    let has_worked =
+        has_freed || others().any(|it| it.status == Status::Pass && !only_reads(it.id));
     let never_ends = |it: &Finding| it.last_words().is_some() || it.wanted_an_end;
     let mut failing = others().filter(|it| it.status == Status::Fail);
     let obstacle = match runs.is_empty() {

@@ -49,7 +49,15 @@ struct Needs<'a> {
 impl Needs<'_> {
     fn lack_in(&self, output: &str) -> Option<Lack> {
         let toolchain = self.spec.toolchains.get(self.language)?;
-        self.version_in(output).or_else(|| self.library_in(toolchain, output))
+        let disputed = || {
+            toolchain
+                .others_accept
+                .as_ref()?
+                .first_groups(output)
+                .first()
+                .map(|it| Lack::Compiler((*it).to_owned()))
+        };
+        self.version_in(output).or_else(|| self.library_in(toolchain, output)).or_else(disputed)
     }
 
     fn version_in(&self, output: &str) -> Option<Lack> {
@@ -98,7 +106,7 @@ mod tests {
         let versions = &IndexMap::from([(tool.0.to_owned(), Version::within(tool.1))]);
         let spec = &Assignment::blank().unwrap();
         match (Needs { spec, language, source, versions }).lack_in(output) {
-            Some(Lack::Library(name) | Lack::Unfetched(name)) => name,
+            Some(Lack::Library(name) | Lack::Unfetched(name) | Lack::Compiler(name)) => name,
             Some(Lack::Version { needed, .. }) => needed,
             None => String::new(),
         }
@@ -131,6 +139,13 @@ mod tests {
             lack("python", ("none", ""), "No module named 'secret'", "__import__(input())"),
             "…"
         );
+    }
+
+    #[test]
+    fn what_only_gcc_refuses_is_no_mistake() {
+        let said = "variably modified 'all' at file scope";
+        assert_eq!(lack("c", ("none", ""), &format!("a.c:2:5: error: {said}"), ""), said);
+        assert_eq!(lack("c", ("none", ""), "a.c:2:5: error: expected ';'", ""), "");
     }
 
     #[test]

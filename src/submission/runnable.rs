@@ -45,6 +45,8 @@ pub enum Lack {
     Library(String),
     /// The same, while libraries that the assignment supplies have not been fetched.
     Unfetched(String),
+    /// What this compiler says of code that another may accept.
+    Compiler(String),
     Version {
         tool: String,
         needed: String,

@@ -39,3 +39,19 @@ fn a_misuse_of_memory_fails_its_own_rule_alone_in_a_program_and_in_code() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn code_that_does_no_work_earns_nothing_for_memory_and_a_disputed_build_is_unclear() {
+    needs!("gcc");
+    let task = "rule = { counts = {}, memory.memory-safe = true }
+        test = [{ rule = 'counts', code = 'size() ==> 3' }]";
+    let statuses = |source: &str| {
+        let checked = Desk::with(&[("task.toml", task), ("a.c", source)]).check("a.c -a task.toml");
+        ["counts", "memory"].map(|id| checked.rule(id)["status"].as_str().unwrap().to_owned())
+    };
+    assert_eq!(statuses("int size(void) { return 0; }"), ["fail", "blocked"]);
+    assert_eq!(statuses("int size(void) { return none; }"), ["fail", "blocked"]);
+    let folded = "const int N = 3;\nint all[N];\nint size(void) { return N; }";
+    assert!(statuses(folded).iter().all(|status| ["unclear", "pass"].contains(&&**status)));
+}

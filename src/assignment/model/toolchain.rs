@@ -90,6 +90,8 @@ pub struct Toolchain {
     /// A build or a run that failed for lack of a library, whose name is the first group. The result
     /// is unclear.
     pub lacks_library: Option<Pattern>,
+    /// A build that failed on something which another usual compiler accepts. The result is unclear.
+    pub others_accept: Option<Pattern>,
     /// Libraries that are always there. For a missing name that is close to one, the report suggests it.
     pub standard: Vec<String>,
     /// A program that prints `hello`. If it cannot run, the machine is at fault.

@@ -52,7 +52,7 @@ def written(value: Any, asks_objects: bool = True, depth: int = 0) -> str:
         return "{" + ", ".join(sorted(map(inner, value))) + "}" if value else "set()"
     if isinstance(value, (list, tuple)) or type(value).__name__ in ("deque", "array"):
         return "[" + ", ".join(map(inner, value)) + "]"
-    kind = type(value)
+    kind: Any = type(value)
     # The usual text of an object holds its address, which differs from run to run.
     has_a_text = kind.__str__ is not object.__str__ or kind.__repr__ is not object.__repr__
     text = str(value) if asks_objects and has_a_text else ""

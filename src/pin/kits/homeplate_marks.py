@@ -37,7 +37,8 @@ def shown(value: Any, depth: int = 0) -> str:
     if kind is dict:
         texts = [f"{text}: {shown(value[key], depth + 1)}" for text, key in zip(texts, items)]
     texts = (sorted(texts) if kind is set else texts) + ["…"] * (len(value) > MOST_ITEMS)
-    opening, closing = {list: "[]", tuple: "()"}.get(kind, "{}" if items or kind is dict else "  ")
+    braces = "{}" if items or kind is dict else "  "
+    opening, closing = tuple({"list": "[]", "tuple": "()"}.get(kind.__name__, braces))
     return f"{opening}{', '.join(texts)}{closing}".strip() or "set()"
 
 
@@ -150,7 +151,7 @@ class Marks:
             sys.stdout.flush()
 
     def open(self, file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
-        opened = real_open(file, mode, *arguments, **named)
+        opened: Any = real_open(file, mode, *arguments, **named)
         if file not in (0, "/dev/stdin") or mode not in ("r", "rt", "rb"):
             return opened
         ours = io.BufferedReader(Terminal(self, 0, "r", opened))
@@ -180,7 +181,8 @@ class Terminal(io.FileIO):
         # Dropping the stream that this one replaces would close the descriptor.
         self.marks, self.replaced, self.name = marks, replaced, replaced.name
 
-    read, readall = io.RawIOBase.read, io.RawIOBase.readall
+    read: Any = io.RawIOBase.read
+    readall = io.RawIOBase.readall
 
     def readinto(self, buffer: Any) -> Any:
         return self.marks.reading(lambda: io.FileIO.readinto(self, buffer), int)

@@ -1,6 +1,8 @@
 /* What the parts of the C kit share. A student may name a function `close` or `select`, and a call
    by that name would reach it. So the kit looks each function up in the C library itself. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 
 #define LIBC(name)                                                \

@@ -208,6 +208,11 @@ fn lack(lack: &Lack, lang: Lang) -> String {
             "the program needs `{name}`, and the assignment's libraries are not on this machine yet. Run `homeplate fetch` with the same --assignment, and check again",
             "프로그램에 `{name}`이(가) 필요한데 과제의 라이브러리를 아직 받지 않았습니다. 같은 --assignment로 `homeplate fetch`를 실행한 뒤 다시 검사하세요"
         ),
+        Lack::Compiler(said) => tr!(
+            lang,
+            "this machine's compiler says `{said}`, where another may accept the program. Change that line, or the instructor can name the course's compiler in the assignment's `[tool]`",
+            "이 컴퓨터의 컴파일러는 `{said}` 오류를 내지만 다른 컴파일러에서는 통과할 수 있습니다. 그 줄을 고치거나, 교수자가 과제의 `[tool]`에 수업용 컴파일러를 지정할 수 있습니다"
+        ),
         Lack::Version { tool, needed, installed } => tr!(
             lang,
             "the program seems to need {tool} {needed} or later, and this machine has {installed}. Install a newer one, and check again",
