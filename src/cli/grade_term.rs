@@ -7,8 +7,8 @@ use super::grade::{Arguments, Job, existing};
 use super::options::DEFAULT_ASSIGNMENT;
 use super::results_folder::{faults_of, quoted};
 use super::{Exit, complain, output};
-use crate::assignment::Assignment;
 use crate::assignment::model::{Late, due_time};
+use crate::assignment::{Assignment, MAIN_FILE};
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::Lang;
 use crate::class::{
@@ -140,7 +140,11 @@ fn named(folder: &Path, key: &str, endings: &[&str]) -> Option<PathBuf> {
 }
 
 fn download_in(folder: &Path, key: &str) -> Option<PathBuf> {
-    Some(folder.join(key)).filter(|it| it.is_dir()).or(named(folder, key, &["zip"]))
+    Some(folder.join(key)).filter(|it| it.is_dir() && !it.join(MAIN_FILE).exists()).or(named(
+        folder,
+        key,
+        &["zip"],
+    ))
 }
 
 impl<'a> Loaded<'a> {

@@ -33,7 +33,7 @@ static int64_t word(int64_t place) {
 }
 
 /* Another library's start may call us before our own has run. */
-__attribute__((constructor)) static void get_ready(void) {
+static void get_ready(void) {
     if (is_ready) return;
     is_ready = 1;
     const char *path = LIBC(getenv)("HOMEPLATE_PINS");
@@ -46,6 +46,17 @@ __attribute__((constructor)) static void get_ready(void) {
     listed = (int)word(LISTED);
     /* The commands that it runs keep the machine's own clock. */
     LIBC(unsetenv)("LD_PRELOAD");
+}
+
+/* A variable that is given no value must not find what the kit has left on the stack. */
+__attribute__((noinline)) static void wipe_the_stack(void) {
+    volatile long used[2048];
+    for (unsigned at = 0; at < sizeof used / sizeof *used; at++) used[at] = 0;
+}
+
+__attribute__((constructor)) static void begin(void) {
+    get_ready();
+    wipe_the_stack();
 }
 
 static void note(int place) {
