@@ -123,7 +123,7 @@ fn a_module_beside_the_submission_cannot_replace_the_drivers_own() {
         ("sitecustomize.py", planted),
         ("assignment.toml", "extends = 'factorial'"),
     ]);
-    desk.check("").fails_only(&["fn-is_between_100_and_999"]);
+    desk.check("-a baseball").fails_only(&["fn-is_between_100_and_999"]);
 }
 
 #[test]
