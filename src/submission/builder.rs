@@ -173,9 +173,12 @@ impl Builder<'_> {
         runnable.command = names.fill(&toolchain.run);
         let mut commands =
             [&toolchain.run, &toolchain.driver].into_iter().filter_map(|words| words.first());
+        // A driver of ours shows no set's order.
+        let mut theirs = candidate.sources();
+        theirs.retain(|file| !file_name(&file.name).starts_with("homeplate_"));
         runnable.may_fork = commands.all(|program| program == "{python}")
             && crate::process::protections().files
-            && !hash_order::may_show(&runnable.sources.text);
+            && !hash_order::may_show(&Sources::read(&candidate.language, &theirs).text);
         runnable.driver = names.fill(&toolchain.driver);
         kit.map_or(Ok(()), |kit| kit.attach(&mut runnable))?;
         Ok(Ok(runnable))
