@@ -226,8 +226,9 @@ fn c_and_cpp_get_the_graders_dice_and_clock() {
 #[test]
 fn the_kit_leaves_nothing_on_the_stack() {
     needs!("gcc");
-    let source = "#include <stdio.h>\nint main(void) { volatile char unset[6000]; char name[99]; int seen = 0;
-        for (int at = 0; at < 5000; at++) seen |= unset[at];
+    // The C library itself uses the array's upper end, on its way to `main`.
+    let source = "#include <stdio.h>\nint main(void) { volatile char unset[8000]; char name[99]; int seen = 0;
+        for (int at = 1000; at < 3000; at++) seen |= unset[at];
         scanf(\"%98s\", name); printf(\"Hello, %s\\n\", seen ? \"rubbish\" : name); }";
     Desk::with(&[("task.toml", GREETING), ("a.c", source)]).check("a.c -a task.toml").passes();
 }
