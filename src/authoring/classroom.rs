@@ -5,8 +5,8 @@ use std::path::Path;
 use lazy_regex::{regex_captures, regex_is_match};
 use serde::Deserialize;
 
-use super::imported::{Imported, Rule, keys, read};
-use super::shell_line::{Command, Run};
+use super::imported::{Imported, ImportedRule, keys, read};
+use super::shell_line::{Command, Invocation};
 use crate::assignment::{quoted, stays_within};
 use crate::base::disk::listing;
 use crate::base::error::{Context, Result};
@@ -50,20 +50,22 @@ pub fn import(file: &Path) -> Result<Imported> {
             None => {
                 Err("its command does more than run the program, or a file of tests".to_owned())
             }
-            Some(Command::Run(run)) if run.program.is_some() && run.program.as_deref() != usual => {
+            Some(Command::Invocation(run))
+                if run.program.is_some() && run.program.as_deref() != usual =>
+            {
                 Err(format!(
                     "it runs {}, and an assignment tests one program, here {}",
                     run.program.as_deref().unwrap_or_default(),
                     usual.unwrap_or_default()
                 ))
             }
-            Some(Command::Run(run)) => of_a_run(test, run, repository, &mut imported),
+            Some(Command::Invocation(run)) => of_a_run(test, run, repository, &mut imported),
             Some(Command::Suite { targets, only }) => {
                 of_a_suite(targets, only.as_deref(), repository, &mut imported)
             }
         };
         match carried {
-            Ok(tests) => imported.rules.push(Rule {
+            Ok(tests) => imported.rules.push(ImportedRule {
                 name: test.name.clone(),
                 points: test.points,
                 hidden: false,
@@ -81,7 +83,7 @@ pub fn import(file: &Path) -> Result<Imported> {
     Ok(imported)
 }
 
-fn of_a_run(test: &Test, run: &Run, repository: &Path, imported: &mut Imported) -> Carried {
+fn of_a_run(test: &Test, run: &Invocation, repository: &Path, imported: &mut Imported) -> Carried {
     let from_file = |name: &String| {
         let text = stays_within(name).then(|| read(&repository.join(name)).ok()).flatten();
         text.ok_or_else(|| format!("its input, {name}, is not in the repository"))
@@ -188,7 +190,7 @@ fn of_a_suite(
 
 /// Nobody is graded by a rule that doing nothing passes.
 fn demand_more_than_an_end(imported: &mut Imported) {
-    let demands = |rule: &Rule| {
+    let demands = |rule: &ImportedRule| {
         rule.tests
             .iter()
             .any(|test| test.get("output").and_then(toml::Value::as_str) != Some("..."))

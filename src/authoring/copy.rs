@@ -12,7 +12,7 @@ use crate::base::disk::encoding::readable_name;
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
 use crate::engines::calls::Right;
-use crate::engines::tests::{Case, Sheet};
+use crate::engines::tests::{AnswerKey, Case};
 use crate::grader::Grader;
 use crate::grader::examiner::Examiner;
 use crate::grader::solution::Solution;
@@ -21,7 +21,7 @@ use crate::grader::solution::Solution;
 const FULL_FILE: usize = 500_000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reader {
+pub enum Audience {
     /// Gets nothing of hidden rules.
     Student,
     Platform,
@@ -29,14 +29,14 @@ pub enum Reader {
 
 /// Each file's name and contents.
 pub fn copy_for(
-    reader: Reader,
+    audience: Audience,
     assignment: &Assignment,
     grader: &Grader,
 ) -> Result<Vec<(String, Vec<u8>)>> {
     let (mut written, solution) = (assignment.written()?, grader.solution(assignment)?);
     let tests = written.shift_remove("test").unwrap_or_default();
     written.shift_remove("model");
-    if let (Reader::Student, Some(Json::Object(late))) = (reader, written.get_mut("late")) {
+    if let (Audience::Student, Some(Json::Object(late))) = (audience, written.get_mut("late")) {
         late.shift_remove("extensions");
     }
     written.insert("format".to_owned(), 1.into());
@@ -47,7 +47,7 @@ pub fn copy_for(
     if let Some(solution) = &solution {
         write_in_results(&mut written, solution);
     }
-    if reader == Reader::Student {
+    if audience == Audience::Student {
         conceal(&mut written, assignment)?;
     }
     let mut files = Vec::new();
@@ -67,22 +67,22 @@ pub fn copy_for(
             fs::read(&file.path).reading_given(&file.path)?,
         ));
     }
-    files.extend(suites::copy(&mut written, assignment, reader == Reader::Student)?);
+    files.extend(suites::copy(&mut written, assignment, audience == Audience::Student)?);
     let examiner =
         Examiner { assignment, settings: &grader.settings, solution: solution.as_deref() };
-    let sheet = examiner.sheet()?;
+    let answer_key = examiner.answer_key()?;
     let is_kept =
-        |case: &Case| reader == Reader::Platform || !assignment.rules[&case.test.rule].hidden;
+        |case: &Case| audience == Audience::Platform || !assignment.rules[&case.test.rule].hidden;
     // Fewer tests would show another frame.
-    if sheet.tests.iter().any(|(case, _)| is_kept(case)) {
-        written.insert("frame".to_owned(), sheet.frame_of(is_kept).into());
+    if answer_key.tests.iter().any(|(case, _)| is_kept(case)) {
+        written.insert("frame".to_owned(), answer_key.frame_of(is_kept).into());
     } else {
         written.retain(|key, _| !["frame", "prompts"].contains(&key.as_str()));
         if written.get("function").and_then(Json::as_object).is_none_or(Map::is_empty) {
             written.retain(|key, _| !["compare", "tolerance"].contains(&key.as_str()));
         }
     }
-    let tests = answered_tests(assignment, &tests, &sheet, &is_kept, reader)?;
+    let tests = answered_tests(assignment, &tests, &answer_key, &is_kept, audience)?;
     let named = |test: &toml::Table| -> Vec<String> {
         let files = ["files", "writes"]
             .into_iter()
@@ -98,7 +98,7 @@ pub fn copy_for(
         let path = &assignment.attached[&name];
         files.push((name, fs::read(path).reading_given(path)?));
     }
-    if reader == Reader::Student {
+    if audience == Audience::Student {
         conceal_values(&mut written, &tests, assignment)?;
     }
     let mut texts = vec![toml::to_string(&written).doing("write the assignment")?];
@@ -120,24 +120,26 @@ pub fn copy_for(
 fn answered_tests(
     assignment: &Assignment,
     written: &Json,
-    sheet: &Sheet,
+    answer_key: &AnswerKey,
     is_kept: &dyn Fn(&Case) -> bool,
-    reader: Reader,
+    audience: Audience,
 ) -> Result<Vec<toml::Table>> {
     let mut tests = Vec::new();
     for (index, test) in assignment.tests.iter().enumerate() {
         let mut table = toml::Table::try_from(&written[index]).doing("write a test")?;
-        let own =
-            sheet.tests.iter().filter(|(case, _)| std::ptr::eq(case.test, test) && is_kept(case));
+        let own = answer_key
+            .tests
+            .iter()
+            .filter(|(case, _)| std::ptr::eq(case.test, test) && is_kept(case));
         if test.kind() == TestKind::Suite {
             tests.extend(
-                suites::is_copied(test, assignment, reader == Reader::Student).then_some(table),
+                suites::is_copied(test, assignment, audience == Audience::Student).then_some(table),
             );
             continue;
         }
         if test.kind() == TestKind::Source {
             tests.extend(
-                (reader == Reader::Platform || !assignment.rules[&test.rule].hidden)
+                (audience == Audience::Platform || !assignment.rules[&test.rule].hidden)
                     .then_some(table),
             );
             continue;

@@ -10,7 +10,7 @@ use crate::base::error::{Context, Result};
 pub struct Imported {
     /// Keys for the top of the assignment.
     pub settings: toml::Table,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<ImportedRule>,
     /// What goes beside the assignment: names and texts.
     pub files: Vec<(String, String)>,
     /// What could not be carried over, each with the reason.
@@ -18,7 +18,7 @@ pub struct Imported {
 }
 
 #[derive(Default)]
-pub struct Rule {
+pub struct ImportedRule {
     pub name: String,
     pub points: Option<f64>,
     pub hidden: bool,

@@ -6,7 +6,7 @@ use std::path::Path;
 use lazy_regex::regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::imported::{Imported, Rule, keys, read};
+use super::imported::{Imported, ImportedRule, keys, read};
 use crate::assignment::quoted;
 use crate::base::disk::listing::{self, Bounds, File};
 use crate::base::error::{Context, Error, Result};
@@ -74,7 +74,12 @@ pub fn import(folder: &Path) -> Result<Imported> {
                     .unwrap_or(&place)
                     .with_file_name("");
                 let hidden = within.iter().any(|folder| folder == "secret" || folder == "hidden");
-                imported.rules.push(Rule { name: stem, points: None, hidden, tests: vec![test] });
+                imported.rules.push(ImportedRule {
+                    name: stem,
+                    points: None,
+                    hidden,
+                    tests: vec![test],
+                });
             }
             ("in", _, None) => {
                 imported.left_out.push(format!("{}: no .out or .ans has its name", file.name))

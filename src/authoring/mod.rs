@@ -10,7 +10,7 @@ mod record;
 mod shell_line;
 mod suites;
 
-pub use copy::{Reader, copy_for};
+pub use copy::{Audience, copy_for};
 pub use import::import;
 pub use record::record;
 

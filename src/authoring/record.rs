@@ -12,7 +12,7 @@ use crate::process::Ending;
 use crate::run::{CrashReader, End, Run, Unjudged};
 
 /// Shows the program's reply. If it waits, gives the next line, or `None` at the end of input.
-pub type Person<'a> = &'a mut dyn FnMut(&str, bool) -> Result<Option<String>>;
+pub type Player<'a> = &'a mut dyn FnMut(&str, bool) -> Result<Option<String>>;
 
 pub fn record(
     grader: &Grader,
@@ -20,7 +20,7 @@ pub fn record(
     program: &Path,
     rule: &str,
     spec: RunSpec,
-    person: Person,
+    person: Player,
 ) -> Result<String> {
     let runnable = grader.build(assignment, program)?;
     let commands = Commands { usual: runnable.command.clone(), through_main: None };

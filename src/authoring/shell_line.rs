@@ -4,7 +4,7 @@ use lazy_regex::{regex, regex_captures, regex_is_match};
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
-    Run(Run),
+    Invocation(Invocation),
     /// Files, folders or `FILE::CASE`. With none, all that can be found.
     Suite {
         targets: Vec<String>,
@@ -13,7 +13,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Run {
+pub struct Invocation {
     /// Its source file or its class, where the command names one.
     pub program: Option<String>,
     pub args: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Run {
 impl Command {
     pub fn program(&self) -> Option<&str> {
         match self {
-            Self::Run(run) => run.program.as_deref(),
+            Self::Invocation(run) => run.program.as_deref(),
             Self::Suite { .. } => None,
         }
     }
@@ -53,7 +53,7 @@ impl Command {
             return None;
         }
         let unquoted = |pieces: &[&str]| shlex::split(&pieces.join(" "));
-        let (mut run, mut rest) = (Run::default(), last);
+        let (mut run, mut rest) = (Invocation::default(), last);
         if let Some(at) = rest.iter().position(|piece| *piece == "|") {
             feed(&unquoted(&rest[..at])?, &mut run)?;
             rest = &rest[at + 1..];
@@ -67,7 +67,7 @@ impl Command {
             .filter(|_| !rest.iter().any(|piece| ["|", "<", "<<<"].contains(piece)))?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let at = match &words[..] {
-            ["bash" | "sh", "-c", inner] if steps.is_empty() && run == Run::default() => {
+            ["bash" | "sh", "-c", inner] if steps.is_empty() && run == Invocation::default() => {
                 return Self::read(inner);
             }
             ["pytest", rest @ ..] | [_, "-m", "pytest", rest @ ..] => {
@@ -101,12 +101,12 @@ impl Command {
         run.program =
             source.or(Some(name).filter(|name| !["run", "a.out"].contains(name))).map(String::from);
         run.args = words[at + 1..].iter().map(|word| (*word).to_owned()).collect();
-        Some(Self::Run(run))
+        Some(Self::Invocation(run))
     }
 }
 
 /// What stands before a pipe.
-fn feed(words: &[String], run: &mut Run) -> Option<()> {
+fn feed(words: &[String], run: &mut Invocation) -> Option<()> {
     let unescaped = |text: &str| text.replace("\\n", "\n").replace("\\t", "\t");
     match &Vec::from_iter(words.iter().map(String::as_str))[..] {
         ["cat", file] => run.input_file = Some((*file).to_owned()),
@@ -156,7 +156,7 @@ mod tests {
 
     fn told(line: &str) -> String {
         match Command::read(line) {
-            Some(Command::Run(Run { program, args, input, input_file })) => {
+            Some(Command::Invocation(Invocation { program, args, input, input_file })) => {
                 let input = input.or(input_file.map(|name| format!("<{name}"))).unwrap_or_default();
                 format!("{}|{}|{}", program.unwrap_or_default(), args.join(","), input.trim())
             }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::roster::id_key;
+use super::sheets::roster::id_key;
 use crate::report::{HandIn, Person};
 
 pub struct Directory<'a> {

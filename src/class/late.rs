@@ -5,16 +5,17 @@ use std::collections::HashMap;
 use jiff::ZonedDateTime;
 
 use super::directory::Directory;
-pub use super::roster::Written;
+use super::sheets::roster::WrittenTime;
 
 use crate::assignment::model::{Late, Penalty, due_time};
 use crate::base::error::{Error, Result};
 use crate::base::moment::Moment;
-use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points, class_summary};
+use crate::report::class::summary;
+use crate::report::{ClassResults, Doubt, Graded, Lateness, Layout, Points};
 
 const SHOWN: &str = "%Y-%m-%d %H:%M:%S %:z";
 
-impl Written {
+impl WrittenTime {
     fn read(&self, what: &str, text: &str, due: &ZonedDateTime) -> Result<(ZonedDateTime, Moment)> {
         Moment::read(text).and_then(|moment| Some((moment.beside(due)?, moment))).ok_or_else(|| {
             Error::usage(format!(
@@ -28,7 +29,7 @@ impl Written {
 /// `times` holds, for each submission, those of its students' rows in a worksheet.
 pub fn apply(
     results: &mut ClassResults,
-    times: &[Vec<Written>],
+    times: &[Vec<WrittenTime>],
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let directory = Directory::new(results.submissions.iter().map(|graded| &graded.hand_in));
@@ -48,12 +49,12 @@ pub fn apply(
                 results.late_policy.as_ref().is_some_and(|usual| usual.due != own.due)
             });
         let Some(due) = extended.remove(&index).or(due_time(&policy.due)) else { continue };
-        let own = graded.handed_in.clone().map(|time| Written {
+        let own = graded.handed_in.clone().map(|time| WrittenTime {
             time,
             extensions: Vec::new(),
             place: format!("the download, for {}", graded.id),
         });
-        let written: Vec<&Written> = own.iter().chain(&times[index]).collect();
+        let written: Vec<&WrittenTime> = own.iter().chain(&times[index]).collect();
         match (written.is_empty(), graded.late) {
             (false, _) => charge_by_time(graded, &policy, due, &written)?,
             (true, true) if is_extended => graded.doubts.push(Doubt::new(
@@ -66,7 +67,7 @@ pub fn apply(
         }
     }
     warnings.extend((!untimed.is_empty() && results.shard.is_none()).then(|| {
-        let (count, whose) = (untimed.len(), class_summary::first_of(untimed).join(", "));
+        let (count, whose) = (untimed.len(), summary::first_of(untimed).join(", "));
         format!("the time of hand-in is not known for {count} of the submissions, so they count as on time: {whose}. Give Moodle's worksheet, or a roster with a column `submitted at`. In a course, name it KEY.csv and put it among the submissions")
     }));
     Ok(())
@@ -94,7 +95,7 @@ pub fn charge_by_time(
     graded: &mut Graded,
     policy: &Late,
     mut due: ZonedDateTime,
-    written: &[&Written],
+    written: &[&WrittenTime],
 ) -> Result<()> {
     for one in written {
         for extension in &one.extensions {

@@ -3,12 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use super::earlier::Earlier;
+use super::folder::earlier::Earlier;
+use super::folder::memory::Times;
+use super::folder::{changes, copies};
 use super::marks::{self, Ledger, Rubric};
-use super::matching::{Matcher, Placing};
-use super::memory::Times;
-use super::{Gradebook, LateDays, Roster, changes, copies, late};
+use super::sheets::matching::{Matcher, Placing};
+use super::{Gradebook, LateDays, Roster, late};
 use crate::base::error::Result;
+use crate::class::sheets::roster::WrittenTime;
 use crate::report::{ClassResults, Doubt, Graded, HandIn};
 
 /// Who is in the class, and where their grades go.
@@ -157,7 +159,7 @@ fn times_in_results(graded: &Graded, earlier: &Earlier) -> Option<Times> {
     let before =
         earlier.of(&graded.id).and_then(|it| Some((it.lateness.as_ref()?, &it.submission_hash)));
     let (late, hash) = in_the_shard.or(before).filter(|_| graded.handed_in.is_none())?;
-    let written = late::Written {
+    let written = WrittenTime {
         time: late.handed_in.clone()?,
         extensions: Vec::from_iter(in_the_shard.map(|_| late.due.clone())),
         place: format!("the earlier results, for {}", graded.id),
@@ -170,7 +172,7 @@ impl Placed<'_> {
         (0..self.placings.len()).any(|index| self.times(index).next().is_some())
     }
 
-    fn times(&self, submission: usize) -> impl Iterator<Item = late::Written> {
+    fn times(&self, submission: usize) -> impl Iterator<Item = WrittenTime> {
         self.placings[submission].rows.iter().filter_map(|row| self.roster.times_of(*row))
     }
 

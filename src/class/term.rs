@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::archive::is_an_archive;
-use super::earlier::RESULTS_FILE;
-use super::memory::resolved;
-use super::roster::{PARTICIPANT, id_key};
-use super::sheet::{self, as_text};
-use super::store;
+use super::download::archive::is_an_archive;
+use super::folder::earlier::RESULTS_FILE;
+use super::folder::memory::resolved;
+use super::folder::store;
+use super::sheets::roster::{PARTICIPANT, id_key};
+use super::sheets::sheet::{self, as_text};
 use crate::assignment::model::{Late, due_time};
 use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
-use crate::report::term_page::{self, Row, Table};
+use crate::report::class::term_page::{self, Table, TermRow};
 use crate::report::{ClassResults, Graded, Layout, Person, Points};
 
 const TABLE: &str = "term.csv";
@@ -207,7 +207,7 @@ impl Term {
                 self.columns.values().zip(&cells).map(grade).collect();
             let decided: Option<Vec<f64>> =
                 grades.iter().map(|it| it.map(|points| points.0)).collect();
-            Row {
+            TermRow {
                 id: student.id.clone(),
                 name: student.name.clone().unwrap_or_default(),
                 total: decided.map(|all| Points::sum(all.into_iter())),
@@ -231,7 +231,7 @@ impl Term {
 fn lines_of(table: &Table) -> impl Iterator<Item = Vec<String>> {
     let keys = table.homeworks.iter().map(|(key, _)| key.as_str());
     let headings = ["id", "name"].into_iter().chain(keys).chain(["total", "late_days_used"]);
-    let line = |row: &Row| {
+    let line = |row: &TermRow| {
         let who = [&row.id, &row.name].map(|text| as_text(text));
         who.into_iter().chain(row.figures()).chain([row.late_days.to_string()]).collect()
     };

@@ -6,7 +6,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::directory::Directory;
-use super::late::{self, Written};
+use super::late;
+use super::sheets::roster::WrittenTime;
 use crate::assignment::Assignment;
 use crate::assignment::model::due_time;
 use crate::base::disk::encoding::readable;
@@ -16,7 +17,7 @@ use crate::report::{Graded, HandIn, Lateness, Report};
 
 pub struct Upload {
     hand_in: HandIn,
-    written: Written,
+    written: WrittenTime,
 }
 
 impl Upload {
@@ -40,7 +41,7 @@ impl Upload {
                 aliases: ids.flatten().map(String::from).collect(),
                 ..HandIn::default()
             },
-            written: Written { time: time.to_owned(), extensions, place },
+            written: WrittenTime { time: time.to_owned(), extensions, place },
         })
     }
 

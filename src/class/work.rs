@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::memory::{Memory, Origin, resolved};
-use super::{Download, Shelves, unpack};
+use super::download::unpack;
+use super::folder::memory::{Memory, Whereabouts, resolved};
+use super::{Download, Shelves};
 use crate::assignment::{Assignment, stays_within};
-use crate::base::disk::{self, scratch::Scratch};
+use crate::base::disk;
+use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Error, Result};
 use crate::grader::{Grader, Request};
 use crate::report::{Graded, Layout};
@@ -93,7 +95,7 @@ impl Work {
 }
 
 fn assignment_of(
-    origin: &Origin,
+    origin: &Whereabouts,
     graded: &Graded,
     place: &dyn Fn(&String) -> PathBuf,
 ) -> Result<Assignment> {

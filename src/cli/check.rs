@@ -1,8 +1,8 @@
 //! `homeplate check`: grades one submission, or the homeworks of a course.
 
-pub use super::checking::Arguments;
-use super::target::Target;
-use super::{Exit, output, term, watch};
+pub use super::check_one::Arguments;
+use super::scope::Scope;
+use super::{Exit, check_course, output, watch};
 use crate::base::error::{Error, Result};
 use crate::base::language::{Lang, tr};
 use crate::process;
@@ -29,10 +29,10 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
 }
 
 fn check(arguments: &Arguments, lang: Lang) -> Result<Exit> {
-    let target = arguments.target()?;
-    target.announce(lang);
-    match target {
-        Target::One(one, _) => arguments.check_one(one, lang),
-        Target::Term(term) => term::check(arguments, &term, lang),
+    let scope = arguments.scope()?;
+    scope.announce(lang);
+    match scope {
+        Scope::One(one, _) => arguments.check_one(one, lang),
+        Scope::Homeworks(term) => check_course::check(arguments, &term, lang),
     }
 }

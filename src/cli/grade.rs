@@ -12,7 +12,7 @@ use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
-use crate::class::{self, Download, Overrides, Run, Store};
+use crate::class::{self, Batch, Download, Overrides, Store};
 use crate::report::{ClassResults, Graded, Layout, Shard, one_line};
 
 /// Grade a whole class
@@ -139,7 +139,7 @@ impl Arguments {
             play.grader(assignment, lang, (play.jobs() / download.entries.len()).max(1))?;
         grader.private = private;
         let rerun = [vec!["homeplate".to_owned(), "check".to_owned()], play.rerun(named)].concat();
-        let run = Run {
+        let run = Batch {
             grader: &grader,
             assignment,
             overrides,

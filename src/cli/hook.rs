@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::checking::Arguments;
+use super::check_one::Arguments;
 use super::options::PlayOptions;
-use super::target::{Sought, Target};
-use super::{Exit, complain, output, term};
+use super::scope::{Scope, Sought};
+use super::{Exit, check_course, complain, output};
 use crate::assignment::built_in_names;
 use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
@@ -53,9 +53,9 @@ pub fn install(folder: &Path, sought: &Sought, languages: &[String], lang: Lang)
             languages,
             &crate::assignment::Assignment::load(name, None)?,
         )?;
-    } else if let Target::One(_, Some(file))
-    | Target::Term(super::target::Term { found: Some(file), .. }) =
-        sought.target(Some(folder))?
+    } else if let Scope::One(_, Some(file))
+    | Scope::Homeworks(super::scope::Homeworks { found: Some(file), .. }) =
+        sought.scope(Some(folder))?
     {
         // One entry serves a whole course, wherever in it this is run.
         if let Some(above) = file
@@ -160,15 +160,21 @@ impl Watched {
         arguments.path = Some(self.folder.clone()).filter(|it| !it.as_os_str().is_empty());
         arguments.assignment = Sought { assignment: self.assignment.clone() };
         arguments.play = PlayOptions::accepting(self.languages.clone());
-        match arguments.assignment.target(arguments.path.as_deref())? {
-            Target::Term(term) => {
+        match arguments.assignment.scope(arguments.path.as_deref())? {
+            Scope::Homeworks(term) => {
                 let changed = push
                     .changed
                     .iter()
                     .filter_map(|file| Some(file.strip_prefix(&self.folder).ok()?.to_owned()));
-                term::check_those(&arguments, &term, Some(&changed.collect::<Vec<_>>()), true, lang)
+                check_course::check_those(
+                    &arguments,
+                    &term,
+                    Some(&changed.collect::<Vec<_>>()),
+                    true,
+                    lang,
+                )
             }
-            Target::One(one, _) => {
+            Scope::One(one, _) => {
                 let (assignment, _) = arguments.prepare(&one, lang)?;
                 let own = crate::course::own_folder_of(&assignment, Path::new("."))
                     .filter(|_| one.path.is_none());

@@ -9,11 +9,11 @@ use super::hook::{self, quoted};
 use super::new_files::NewFiles;
 use super::options::{DEFAULT_ASSIGNMENT, check_languages};
 use super::publish::copy;
-use super::target::Sought;
+use super::scope::Sought;
 use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Tool, Version};
-use crate::authoring::Reader;
+use crate::authoring::Audience;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::Lang;
 use crate::course::{self, Course};
@@ -85,11 +85,11 @@ impl Platform {
     }
 
     /// The folders that hold a grader, and who can read each.
-    fn bundles(self) -> &'static [(&'static str, Reader)] {
+    fn bundles(self) -> &'static [(&'static str, Audience)] {
         match self {
-            Self::Github => &[("", Reader::Student), ("class-repository/", Reader::Platform)],
-            Self::Gradescope => &[("", Reader::Platform)],
-            _ => &[("", Reader::Student)],
+            Self::Github => &[("", Audience::Student), ("class-repository/", Audience::Platform)],
+            Self::Gradescope => &[("", Audience::Platform)],
+            _ => &[("", Audience::Student)],
         }
     }
 
@@ -177,20 +177,20 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     }
     let executable = own_executable(arguments.git.is_some())?;
     let mut remarks = String::new();
-    for (folder, reader) in arguments.platform.bundles() {
+    for (folder, audience) in arguments.platform.bundles() {
         shared.iter().for_each(|(name, text)| files.add(&format!("{folder}{name}"), filled(text)));
         executable
             .iter()
             .for_each(|bytes| files.add(&format!("{folder}bin/homeplate"), &bytes[..]));
         let copied = match &course {
-            Some(course) => course::copy_of(course, *reader, &|it| copy(*reader, it))?,
+            Some(course) => course::copy_of(course, *audience, &|it| copy(*audience, it))?,
             None if is_built_in => Vec::new(),
-            None => copy(*reader, &assignments[0])?,
+            None => copy(*audience, &assignments[0])?,
         };
         for (name, contents) in copied {
             files.add(&format!("{folder}assignment/{name}"), contents);
         }
-        if *reader == Reader::Student
+        if *audience == Audience::Student
             && assignments.iter().flat_map(|it| it.rules.values()).any(|rule| rule.hidden)
         {
             remarks += "Students can read what their runners get, so hidden rules are left out of it. Take final grades from `homeplate grade`.\n";

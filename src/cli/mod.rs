@@ -1,12 +1,13 @@
 //! The command line: the only place that prints or picks an exit code. One file per subcommand.
 
 mod check;
-mod checking;
+mod check_course;
+mod check_one;
 mod completions;
 mod doctor;
 mod fetch;
 mod grade;
-mod grade_term;
+mod grade_course;
 mod hook;
 mod init;
 mod list;
@@ -23,8 +24,7 @@ mod results_folder;
 mod review;
 mod rules;
 mod schema;
-mod target;
-mod term;
+mod scope;
 mod verify;
 mod watch;
 
@@ -63,7 +63,7 @@ assignment; 3 the grader or its machine failed.";
 enum Command {
     Check(check::Arguments),
     /// Show a homework's rules, points and an example dialogue
-    Rules(target::Sought),
+    Rules(scope::Sought),
     Grade(grade::Arguments),
     Review(review::Arguments),
     Merge(merge::Arguments),
@@ -108,7 +108,7 @@ fn dispatch(command: Command, lang: Lang) -> Result<Exit> {
         Command::Rules(sought) => rules::run(&sought, lang),
         Command::PrePush { remote } => hook::run(&remote, lang),
         Command::Grade(arguments) => match Course::named(&arguments.assignment.assignment) {
-            Some(file) => grade_term::run(&arguments, &file, lang),
+            Some(file) => grade_course::run(&arguments, &file, lang),
             None => grade::run(&arguments, lang),
         },
         Command::Merge(arguments) => merge::run(&arguments),

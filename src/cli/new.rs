@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     for (name, text) in texts {
         files.add(name, format!("#:schema ./{SCHEMA_FILE}\n{text}"));
     }
-    files.add(SCHEMA_FILE, schema::text(schema::Subject::Assignment));
+    files.add(SCHEMA_FILE, schema::text(schema::FileFormat::Assignment));
     files.write(&arguments.folder)?;
     output::print(&format!(
         "\nEdit it, then try it: homeplate check PROGRAM --assignment {}\n",
@@ -94,13 +94,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 fn new_course(folder: &std::path::Path) -> Result<Exit> {
     let mut files = NewFiles::default();
     files.add(crate::course::COURSE_FILE, include_str!("setups/course.toml"));
-    files.add("course.schema.json", schema::text(schema::Subject::Course));
+    files.add("course.schema.json", schema::text(schema::FileFormat::Course));
     files.add(
         &format!("hw1/{MAIN_FILE}"),
         format!("#:schema ../{SCHEMA_FILE}\n{}", include_str!("setups/skeleton.toml")),
     );
     files.add("hw1/solution/hello.py", include_str!("setups/hello.py"));
-    files.add(SCHEMA_FILE, schema::text(schema::Subject::Assignment));
+    files.add(SCHEMA_FILE, schema::text(schema::FileFormat::Assignment));
     files.write(folder)?;
     output::print(&format!("\nEdit it, then try it: homeplate verify {}\n", folder.display()))
 }

@@ -8,7 +8,7 @@ use super::new_files::NewFiles;
 use super::options::PlayOptions;
 use super::{Exit, output};
 use crate::assignment::Assignment;
-use crate::authoring::{Reader, copy_for};
+use crate::authoring::{Audience, copy_for};
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
 use crate::course::{self, Course};
@@ -25,8 +25,8 @@ pub struct Arguments {
 }
 
 /// For one reader, with the model's answers at the default seed.
-pub fn copy(reader: Reader, assignment: &Assignment) -> Result<Vec<(String, Vec<u8>)>> {
-    copy_for(reader, assignment, &PlayOptions::default().grader(assignment, Lang::En, 1)?)
+pub fn copy(audience: Audience, assignment: &Assignment) -> Result<Vec<(String, Vec<u8>)>> {
+    copy_for(audience, assignment, &PlayOptions::default().grader(assignment, Lang::En, 1)?)
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         let course = Course::load(&file)?;
         course::update(
             &arguments.out,
-            &course::copy_of(&course, Reader::Student, &|it| copy(Reader::Student, it))?,
+            &course::copy_of(&course, Audience::Student, &|it| copy(Audience::Student, it))?,
         )?;
         let (out, keys) = (
             arguments.out.display(),
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
 
     let mut files = NewFiles::default();
-    for (name, contents) in copy(Reader::Student, &assignment)? {
+    for (name, contents) in copy(Audience::Student, &assignment)? {
         files.add(&name, contents);
     }
     files.write(&arguments.out)?;

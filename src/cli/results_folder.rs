@@ -6,8 +6,9 @@ use clap::Args;
 
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
-use crate::class::{Folder, Given, Part, Remembered, Store, Term};
-use crate::report::{self, ClassResults, one_line};
+use crate::class::{Folder, Inputs, ShardFolder, SheetKind, Store, Term};
+use crate::report::class::summary;
+use crate::report::{ClassResults, one_line};
 
 #[derive(Args)]
 pub struct ResultsFolder {
@@ -31,23 +32,28 @@ pub struct ResultsFolder {
     marks: Option<PathBuf>,
     /// Do without the sheet that the results folder remembers, and without its times of hand-in
     #[arg(long, value_enum, value_name = "SHEET")]
-    forget: Vec<Remembered>,
+    forget: Vec<SheetKind>,
 }
 
 impl ResultsFolder {
-    pub fn given(&self) -> Given {
-        Given {
+    pub fn given(&self) -> Inputs {
+        Inputs {
             roster: self.roster.clone(),
             gradebook: self.gradebook.clone(),
             column: self.column.clone(),
             scale: self.scale,
             marks: self.marks.clone(),
             forget: self.forget.clone(),
-            ..Given::default()
+            ..Inputs::default()
         }
     }
 
-    pub fn open(&self, assignment: &str, titles: Vec<String>, parts: Vec<Part>) -> Result<Folder> {
+    pub fn open(
+        &self,
+        assignment: &str,
+        titles: Vec<String>,
+        parts: Vec<ShardFolder>,
+    ) -> Result<Folder> {
         // Without the course, its due times and late days would be lost.
         if Term::is_in(&self.out) || Term::around(&self.out).is_some() {
             return Err(Error::usage(format!(
@@ -55,7 +61,7 @@ impl ResultsFolder {
                 self.out.display()
             )));
         }
-        let given = Given { titles, ..self.given() };
+        let given = Inputs { titles, ..self.given() };
         let folder = Folder::open(&self.out, assignment, &given, parts)?;
         if !folder.recalled.is_empty() {
             output::tell(&format!("As before, with {}.", folder.recalled.join(" and ")));
@@ -70,11 +76,11 @@ impl ResultsFolder {
         store: &Store,
     ) -> Result<Exit> {
         let mut warnings = folder.publish(&mut results, store)?;
-        warnings.extend(report::class_summary::warnings(&results));
-        for warning in report::class_summary::first_of(warnings) {
+        warnings.extend(summary::warnings(&results));
+        for warning in summary::first_of(warnings) {
             output::tell(&format!("warning: {}", one_line(&warning)));
         }
-        let summary = report::class_summary::summary(&results);
+        let summary = summary::summary(&results);
         let (page, out) = (self.out.join("index.html"), self.out.display());
         output::print(&format!(
             "{summary}Open {}\nTo give marks, run: homeplate review {}\n",

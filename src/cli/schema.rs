@@ -13,11 +13,11 @@ use crate::verify::Proof;
 #[derive(Args)]
 pub struct Arguments {
     #[arg(value_enum)]
-    of: Subject,
+    of: FileFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Subject {
+pub enum FileFormat {
     /// An assignment's TOML files, and overrides
     Assignment,
     /// A course.toml
@@ -34,13 +34,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     output::print(&text(arguments.of))
 }
 
-pub fn text(subject: Subject) -> String {
+pub fn text(subject: FileFormat) -> String {
     let schema = match subject {
-        Subject::Assignment => schema_for!(Spec),
-        Subject::Course => schema_for!(crate::course::CourseFile),
-        Subject::Verify => schema_for!(Proof),
-        Subject::Result => schema_for!(Report),
-        Subject::Results => schema_for!(ClassResults),
+        FileFormat::Assignment => schema_for!(Spec),
+        FileFormat::Course => schema_for!(crate::course::CourseFile),
+        FileFormat::Verify => schema_for!(Proof),
+        FileFormat::Result => schema_for!(Report),
+        FileFormat::Results => schema_for!(ClassResults),
     };
     format!("{:#}\n", schema.as_value())
 }

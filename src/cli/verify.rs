@@ -8,13 +8,13 @@ use crate::assignment::{Assignment, built_in_names};
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
 use crate::base::parallel;
-use crate::engines::tests::Sheet;
+use crate::engines::tests::AnswerKey;
 use crate::fairness::Status;
 use crate::grader::examiner::Examiner;
 use crate::grader::gate;
 use crate::grader::idlers::Idler;
 use crate::report::{matrix, one_line};
-use crate::verify::{self, Case, Checked, Problem};
+use crate::verify::{self, Checked, Problem, Specimen};
 
 /// Prove that an assignment passes its solutions and catches its known mistakes
 #[derive(Args)]
@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 
 fn verify_one(name: &str, arguments: &Arguments) -> Result<Exit> {
     let assignment = Assignment::load(name, None)?;
-    let mut cases = Case::all_of(&assignment)?;
+    let mut cases = Specimen::all_of(&assignment)?;
     let mut unproved = verify::unproved(&assignment, &cases);
     if let Some(only) = &arguments.only {
         cases.retain(|case| case.name.contains(only));
@@ -155,7 +155,7 @@ fn verify_one(name: &str, arguments: &Arguments) -> Result<Exit> {
         problems.extend(
             held.map(|id| format!("doing nothing passes `{id}`, so nobody is graded by it")),
         );
-        remarks = about_the_frame(&examiner.sheet()?);
+        remarks = about_the_frame(&examiner.answer_key()?);
     }
     let (mistakes, right): (Vec<&Checked>, Vec<&Checked>) =
         checks.iter().partition(|checked| !checked.case.fails.is_empty());
@@ -177,16 +177,16 @@ fn verify_one(name: &str, arguments: &Arguments) -> Result<Exit> {
     Ok(if problems.is_empty() { Exit::Fine } else { Exit::NotPassed })
 }
 
-fn about_the_frame(sheet: &Sheet) -> String {
-    let frame = sheet.frame_of(|_| true);
+fn about_the_frame(answer_key: &AnswerKey) -> String {
+    let frame = answer_key.frame_of(|_| true);
     if frame.is_empty() {
         return String::new();
     }
     let lines: String = frame.iter().map(|line| format!("  │ {}\n", one_line(line))).collect();
     let mut rules: Vec<&str> =
-        sheet.tests.iter().map(|(case, _)| case.test.rule.as_str()).collect();
+        answer_key.tests.iter().map(|(case, _)| case.test.rule.as_str()).collect();
     rules.dedup();
-    rules.retain(|id| !sheet.answering.contains(id));
+    rules.retain(|id| !answer_key.answering.contains(id));
     let warning = |id: &&str| {
         format!(
             "warning: `{id}` wants only such lines, so it pays for any text around right answers; a test with another answer would spare it\n"

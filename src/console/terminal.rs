@@ -9,7 +9,7 @@ use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use super::sanitized::Sanitized;
 use crate::base::disk::encoding::readable;
 use crate::base::error::{Context, Error, Result};
-use crate::harness::{CASE_FILE, Harness, RESULTS_FILE, Refusal, Results};
+use crate::harness::{CASE_FILE, Harness, RESULTS_FILE, Results, Uncompiled};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
 use crate::process::{
     Completeness, Ending, Limits, MARKS_VARIABLE, Marking, Patience, Program, Site, Waiting,
@@ -113,7 +113,7 @@ struct Terminal<'a> {
     program: Option<Program<'a>>,
     pins: Option<RunFile>,
     /// Why the latest run's lines could not be started.
-    refusal: Option<Refusal>,
+    refusal: Option<Uncompiled>,
     workspace: Workspace,
     /// Most replies come again and again, and telling an encoding costs as much as a turn.
     screens: HashMap<Vec<u8>, Screen>,

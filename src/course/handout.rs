@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::file::{COURSE_FILE, Course};
 use crate::assignment::{Assignment, built_in_names, stays_within};
-use crate::authoring::Reader;
+use crate::authoring::Audience;
 use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::{Lang, Text};
@@ -20,7 +20,7 @@ type Files = Vec<(String, Vec<u8>)>;
 /// `copy` writes one assignment. Every faulty homework is named at once.
 pub fn copy_of(
     course: &Course,
-    reader: Reader,
+    audience: Audience,
     copy: &dyn Fn(&Assignment) -> Result<Files>,
 ) -> Result<Files> {
     let (mut files, mut homeworks, mut faults) = (Files::new(), toml::Table::new(), Vec::new());
@@ -44,7 +44,7 @@ pub fn copy_of(
             if let Some(late) = late {
                 let mut late = toml::Table::try_from(late).doing("write the course")?;
                 table.extend(late.remove_entry("due"));
-                late.retain(|key, _| key != "extensions" || reader == Reader::Platform);
+                late.retain(|key, _| key != "extensions" || audience == Audience::Platform);
                 table.insert("late".to_owned(), late.into());
             }
             Ok(())
@@ -71,7 +71,7 @@ pub fn copy_of(
         ("title".to_owned(), title),
         ("late-days".to_owned(), course.late_days.into()),
     ]);
-    if let Some(roster) = course.roster.as_ref().filter(|_| reader == Reader::Platform) {
+    if let Some(roster) = course.roster.as_ref().filter(|_| audience == Audience::Platform) {
         let name = format!("roster.{}", roster.extension().unwrap_or_default().to_string_lossy());
         files.push((name.clone(), fs::read(roster).reading_given(roster)?));
         top.insert("roster".to_owned(), name.into());

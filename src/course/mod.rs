@@ -2,13 +2,13 @@
 //! which of them a push has changed.
 
 mod file;
-mod finding;
 mod git;
 mod handout;
-mod remembered;
+mod last_result;
+mod locate;
 
 pub use file::{COURSE_FILE, Course, CourseFile, Exercise, Homework};
-pub use finding::{Found, Place, find, own_folder_of, refuse_what_runs_outside};
 pub use git::{Push, Repository};
 pub use handout::{copy_of, update};
-pub use remembered::Remembered;
+pub use last_result::LastResult;
+pub use locate::{Nearest, Position, find, own_folder_of, refuse_what_runs_outside};

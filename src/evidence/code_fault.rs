@@ -1,6 +1,6 @@
 //! What is wrong with a program's source, or with its use of memory.
 
-use super::trace::Frame;
+use super::trace::StackFrame;
 use crate::assignment::model::Demand;
 
 #[derive(Clone, Debug)]
@@ -31,9 +31,9 @@ pub enum SourceFault {
 pub struct MemoryFault {
     pub kind: Misuse,
     /// The student's lines: where it happened, and where the memory was allocated and freed.
-    pub at: Option<Frame>,
-    pub allocated: Option<Frame>,
-    pub freed: Option<Frame>,
+    pub at: Option<StackFrame>,
+    pub allocated: Option<StackFrame>,
+    pub freed: Option<StackFrame>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

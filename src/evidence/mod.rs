@@ -15,7 +15,7 @@ pub use code_fault::{MemoryFault, Misuse, SourceFault, SourceLine};
 pub use finding::*;
 pub use note::Note;
 pub use suite::{SuiteFault, Trouble};
-pub use trace::{Frame, Printers, Stop, Trace};
+pub use trace::{Printers, StackFrame, Stop, Trace};
 pub use trial::{Place, Trial, Trials};
 
 use crate::pin::Pinning;

@@ -2,7 +2,7 @@
 
 /// One call that is under way, in a file of the student's own.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Frame {
+pub struct StackFrame {
     pub file: String,
     pub line: u32,
     pub function: String,
@@ -10,7 +10,7 @@ pub struct Frame {
     pub values: Vec<(String, String)>,
 }
 
-impl Frame {
+impl StackFrame {
     pub fn is_at(&self, other: &Self) -> bool {
         (self.line, &self.file) == (other.line, &other.file)
     }
@@ -24,19 +24,19 @@ pub struct Trace {
 }
 
 /// Who printed the parts of one line, each with the number of bytes before its part.
-pub type Printers = Vec<(usize, Frame)>;
+pub type Printers = Vec<(usize, StackFrame)>;
 
 /// Where the dialogue left the program.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stop {
-    Reads(Frame),
-    Loops(Frame),
+    Reads(StackFrame),
+    Loops(StackFrame),
     /// It hangs outside any loop.
-    Lingers(Frame),
+    Lingers(StackFrame),
     /// The innermost call first.
-    Crashed(Vec<Frame>),
+    Crashed(Vec<StackFrame>),
     /// At the call by which a function comes back to itself.
-    Recursed(Frame),
+    Recursed(StackFrame),
     /// With few calls, so their variables are too large.
-    OutgrewTheStack(Frame),
+    OutgrewTheStack(StackFrame),
 }

@@ -8,13 +8,13 @@ use crate::console::Terminals;
 use crate::engines::tests;
 use crate::evidence::{Evidence, Finding, Reason};
 use crate::harness::Harness;
-use crate::submission::{Builder, Library};
+use crate::submission::{Builder, Codebase};
 
 /// With `is_verbose`, the student's lines are found too.
 pub fn examine(
     examiner: Examiner,
     builder: &Builder,
-    library: &Library,
+    codebase: &Codebase,
     is_verbose: Option<bool>,
 ) -> Result<Evidence> {
     let Examiner { assignment, settings, solution } = examiner;
@@ -22,7 +22,7 @@ pub fn examine(
     if codes.is_empty() {
         return Ok(Evidence::default());
     }
-    let harness = match Harness::build(builder, library, &codes)? {
+    let harness = match Harness::build(builder, codebase, &codes)? {
         Ok(harness) => harness,
         Err(why) => {
             let mut rules =
@@ -36,10 +36,10 @@ pub fn examine(
     let terminals = || Terminals::of_a_harness(&harness, assignment.limits, settings.waiting);
     let clocks = || (harness.runnable.pinning(), solution.map(Solution::pinning));
     let mut evidence = super::second_tries::until_steady(clocks, || {
-        examiner.run_code(&harness.runnable.sources, &terminals(), &harness.outline)
+        examiner.run_code(&harness.runnable.sources, &terminals(), &harness.definitions)
     })?;
     if let Some(is_verbose) = is_verbose.filter(|_| !evidence.findings.is_empty()) {
-        let with_symbols = &|| harness.with_symbols(builder, library);
+        let with_symbols = &|| harness.with_symbols(builder, codebase);
         lines::find(
             examiner,
             (&harness.runnable, &terminals),

@@ -6,13 +6,13 @@ use crate::assignment::model::Function;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::console::{Commands, Launcher, Series, Tally, Terminals};
-use crate::engines::calls::{self, Called, Callee, Caller, Driver, Mender, Results};
+use crate::engines::calls::{self, Called, Callee, Caller, Driver, Mender, ModelResults};
 use crate::engines::moves::search;
-use crate::engines::tests::{self, Model, Sheet};
+use crate::engines::tests::{self, AnswerKey, Model};
 use crate::evidence::Evidence;
 use crate::fairness;
 use crate::grader::solution::Solution;
-use crate::harness::Outline;
+use crate::harness::Definitions;
 use crate::run::Target;
 use crate::run::settings::Settings;
 use crate::submission::{Runnable, Sources};
@@ -64,12 +64,12 @@ impl<'a> Examiner<'a> {
         self,
         sources: &Sources,
         launcher: &dyn Launcher,
-        outline: &Outline,
+        definitions: &Definitions,
     ) -> Result<Evidence> {
         let series = Series::new(self.settings.seed);
         let target = self.target(sources, launcher, &series);
         let evidence =
-            self.with_the_model(|model| tests::run_all(&target, model, Some(outline)))?;
+            self.with_the_model(|model| tests::run_all(&target, model, Some(definitions)))?;
         let (Tally { inputs, runs }, pinning) = (series.tally(), launcher.pinning());
         Ok(Evidence { inputs, runs, pinning, is_signalled: launcher.is_signalled(), ..evidence })
     }
@@ -119,18 +119,18 @@ impl<'a> Examiner<'a> {
     ) -> Result<Evidence> {
         let mut evidence = self.converse(sources, launcher)?;
         evidence.add(self.call(callee)?.evidence(self.assignment));
-        evidence.add(self.run_code(sources, launcher, &Outline::default())?);
+        evidence.add(self.run_code(sources, launcher, &Definitions::default())?);
         Ok(evidence)
     }
 
     fn call(self, callee: &dyn Callee) -> Result<Called<'a>> {
-        let none = Results::new();
+        let none = ModelResults::new();
         let results = self.solution.map_or(&none, |solution| &solution.results);
         calls::call_all(self.assignment, callee, self.settings, results)
     }
 
-    pub fn sheet(self) -> Result<Sheet<'a>> {
-        self.with_the_model(|model| Sheet::of(self.assignment, self.settings, model))
+    pub fn answer_key(self) -> Result<AnswerKey<'a>> {
+        self.with_the_model(|model| AnswerKey::of(self.assignment, self.settings, model))
     }
 
     fn play(self, runnable: &Runnable, driver: Option<&Driver>) -> Result<Evidence> {

@@ -5,12 +5,12 @@ use std::sync::PoisonError;
 
 use lazy_regex::{regex, regex_captures};
 
+use super::codebase::{self, Depth};
 use super::examiner::Examiner;
-use super::library::{self, Depth};
 use crate::assignment::model::TestKind;
 use crate::base::error::Result;
 use crate::console::{RunSpec, Typed};
-use crate::evidence::{Evidence, Exchange, Finding, Frame, MemoryFault, Misuse, Reason};
+use crate::evidence::{Evidence, Exchange, Finding, MemoryFault, Misuse, Reason, StackFrame};
 use crate::fairness::{self, Status};
 
 use crate::submission::{Builder, Chooser, SanitizedRun, SanitizedRuns};
@@ -43,7 +43,7 @@ pub fn examine(
     let runs = SanitizedRuns::default();
     let builder = &Builder { sanitized_runs: Some(&runs), ..*builder };
     let chooser = Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) };
-    let Ok(code) = chooser.library(entry) else { return Ok(()) };
+    let Ok(code) = chooser.codebase(entry) else { return Ok(()) };
     if !["c", "cpp"].contains(&&*code.language) {
         evidence.inapplicable.extend(rules.into_iter().cloned());
         return Ok(());
@@ -57,8 +57,8 @@ pub fn examine(
                 keep_to_the_tests(examiner, &runs)?;
             }
         }
-        if assignment.has_library_tests() {
-            library::examine(
+        if assignment.tests_the_codebase() {
+            codebase::examine(
                 examiner,
                 builder,
                 &code,
@@ -81,7 +81,7 @@ pub fn examine(
         )
     });
     let texts = code.own_texts(builder);
-    let is_own = |frame: &Frame| texts.contains_key(&frame.file);
+    let is_own = |frame: &StackFrame| texts.contains_key(&frame.file);
     let mut findings: Vec<Finding> = Vec::new();
     for (run, kind) in runs.iter().filter_map(|run| Some((run, misuse(&run.report)?))) {
         let is_known = |old: &Finding| matches!(&old.reason, Reason::Memory(old) if std::mem::discriminant(&old.kind) == std::mem::discriminant(&kind));
@@ -98,7 +98,7 @@ pub fn examine(
     };
     // A driver frees blocks of its own.
     let has_freed =
-        !assignment.has_library_tests() && runs.iter().any(|run| run.report.contains("freed 1"));
+        !assignment.tests_the_codebase() && runs.iter().any(|run| run.report.contains("freed 1"));
     let has_worked =
         has_freed || others().any(|it| it.status == Status::Pass && !only_reads(it.id));
     let never_ends = |it: &Finding| it.last_words().is_some() || it.wanted_an_end;
@@ -133,7 +133,7 @@ pub fn examine(
 /// After a failed test the grader tries lines of its own, which no program has to survive.
 fn keep_to_the_tests(examiner: Examiner, runs: &SanitizedRuns) -> Result<()> {
     let scripts: Vec<Vec<Typed>> =
-        examiner.sheet()?.tests.iter().map(|(_, script)| script.lines()).collect();
+        examiner.answer_key()?.tests.iter().map(|(_, script)| script.lines()).collect();
     let follows = |run: &SanitizedRun, script: &Vec<Typed>| {
         let typed = run.turns.iter().filter_map(|(line, _)| line.as_deref());
         typed.zip(script.iter().filter_map(Typed::line)).all(|(typed, written)| typed == written)
@@ -169,7 +169,7 @@ fn misuse(report: &str) -> Option<Misuse> {
     })
 }
 
-fn placed(kind: Misuse, run: &SanitizedRun, is_own: &dyn Fn(&Frame) -> bool) -> MemoryFault {
+fn placed(kind: Misuse, run: &SanitizedRun, is_own: &dyn Fn(&StackFrame) -> bool) -> MemoryFault {
     let table = LineTable::of(Path::new(&run.program));
     let own_line = |calls: &str| {
         let addresses =

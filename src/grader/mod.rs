@@ -1,10 +1,10 @@
 //! One submission from path to report: assignment + submission -> evidence -> verdict -> report.
 
 mod code;
+pub mod codebase;
 pub mod examiner;
 pub mod gate;
 pub mod idlers;
-pub mod library;
 mod lines;
 mod memory;
 mod second_tries;
@@ -14,7 +14,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::library::Depth;
+use self::codebase::Depth;
 use self::second_tries::Standing;
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, Kind};
@@ -29,13 +29,13 @@ use crate::fairness;
 use crate::grader::examiner::Examiner;
 use crate::grader::gate::{Gates, Held};
 use crate::grader::idlers::Idler;
-use crate::grader::solution::{Built, Solution, Solutions};
+use crate::grader::solution::{OwnPrograms, Solution, Solutions};
 use crate::harness::Harness;
 use crate::process;
 use crate::report::{self, Report, Subject};
 use crate::run::settings::Settings;
 use crate::submission::{
-    self, Builder, Candidate, Choice, Chooser, Library, Prepared, Runnable, Submission, Tools,
+    self, Builder, Candidate, Choice, Chooser, Codebase, Prepared, Runnable, Submission, Tools,
     Unrunnable,
 };
 
@@ -154,8 +154,8 @@ impl Grader {
             };
             self.play(&builder, examiner, subject, prepared, None)?
         };
-        if assignment.has_library_tests() {
-            self.add_the_library(&chooser, examiner, request.entry, &mut played)?;
+        if assignment.tests_the_codebase() {
+            self.add_the_codebase(&chooser, examiner, request.entry, &mut played)?;
         }
         let Played { subject, mut evidence } = played;
         memory::examine(examiner, &builder, subject.entry.as_deref(), &mut evidence)?;
@@ -290,7 +290,7 @@ impl Grader {
     }
 
     /// A rule that has tests of the program too passes only if those were played.
-    fn add_the_library(
+    fn add_the_codebase(
         &self,
         chooser: &Chooser,
         examiner: Examiner,
@@ -301,19 +301,19 @@ impl Grader {
         let assignment = builder.assignment;
         let entry =
             entry.or(assignment.submission.entry.as_deref()).map(|it| builder.submission.find(it));
-        let library = match chooser.library(entry.transpose()?.or(subject.entry.as_deref())) {
-            Ok(library) => library,
+        let codebase = match chooser.codebase(entry.transpose()?.or(subject.entry.as_deref())) {
+            Ok(codebase) => codebase,
             Err(_) if fails_to_start(evidence) => return Ok(()),
             Err(why) => {
                 evidence.add(self.unplayed(assignment, subject, why));
                 return Ok(());
             }
         };
-        let first = library.files.iter().chain(&library.tests).next();
+        let first = codebase.files.iter().chain(&codebase.tests).next();
         subject.entry = subject.entry.take().or(first.map(|file| file.name.clone()));
-        subject.language = Some(library.language.clone());
+        subject.language = Some(codebase.language.clone());
         let depth = Depth { finds_lines: self.finds_lines, is_verbose: self.verbose };
-        let mut more = library::examine(examiner, builder, &library, depth)?;
+        let mut more = codebase::examine(examiner, builder, &codebase, depth)?;
         self.rule_out_the_machine(builder, subject, &mut more)?;
         more.exercised
             .retain(|id| evidence.exercised.contains(id) || !assignment.needs_the_program(id));
@@ -383,15 +383,15 @@ impl Grader {
                 let Ok(mut model) = self.build(assignment, path) else { return Ok(None) };
                 evidence = second_tries::on_the_right_clock(examiner, &mut model)?;
             }
-            if assignment.has_library_tests() {
+            if assignment.tests_the_codebase() {
                 let depth = Depth { finds_lines: false, is_verbose: false };
-                let examine = |builder: &Builder, model: &Library| {
-                    library::examine(examiner, builder, model, depth)
+                let examine = |builder: &Builder, model: &Codebase| {
+                    codebase::examine(examiner, builder, model, depth)
                 };
-                evidence.add(self.with_the_library_at(assignment, path, examine)?);
+                evidence.add(self.with_the_codebase_at(assignment, path, examine)?);
             }
             if assignment.rules.values().any(|rule| rule.memory_safe) {
-                self.with_the_library_at(assignment, path, |builder, _| {
+                self.with_the_codebase_at(assignment, path, |builder, _| {
                     memory::examine(examiner, builder, None, &mut evidence)
                 })?;
             }
@@ -400,25 +400,25 @@ impl Grader {
     }
 
     /// For the model, or another solution of the instructor's.
-    pub fn with_the_library_at<T>(
+    pub fn with_the_codebase_at<T>(
         &self,
         assignment: &Assignment,
         path: &Path,
-        then: impl FnOnce(&Builder, &Library) -> Result<T>,
+        then: impl FnOnce(&Builder, &Codebase) -> Result<T>,
     ) -> Result<T> {
         let submission = &Submission::open(path, assignment, &[], &[], false)?;
         let private = self.private_from(assignment, submission, &Request::default())?;
         let builder = &self.builder(assignment, submission, &private);
         let chooser =
             Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) };
-        let library = chooser.library(None).map_err(|why| {
+        let codebase = chooser.codebase(None).map_err(|why| {
             Error::Assignment(format!(
                 "error: {} holds no solution: {}",
                 path.display(),
                 report::why_unrunnable(&why)
             ))
         })?;
-        then(builder, &library)
+        then(builder, &codebase)
     }
 
     /// `None` if nothing asks the model.
@@ -431,14 +431,14 @@ impl Grader {
                 other => other,
             };
             let (path, mut built) =
-                (assignment.model_path.as_deref().unwrap_or(Path::new("")), Built::default());
+                (assignment.model_path.as_deref().unwrap_or(Path::new("")), OwnPrograms::default());
             let [as_a_program, as_code] = solution::is_asked(assignment);
             let program = as_a_program.then(|| self.build(assignment, path));
             built.program =
                 program.transpose().map_err(|error| faulty("the model solution", error))?;
             if as_code {
                 let codes = tests::codes_of(assignment, &self.settings)?;
-                let harness = self.with_the_library_at(assignment, path, |builder, model| {
+                let harness = self.with_the_codebase_at(assignment, path, |builder, model| {
                     Harness::build(builder, model, &codes)
                 })?;
                 let unrunnable =

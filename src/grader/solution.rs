@@ -9,7 +9,7 @@ use crate::assignment::model::Test;
 use crate::base::error::{Error, Result};
 use crate::base::once_each::OnceEach;
 use crate::console::{Commands, Launcher, Series, Terminals};
-use crate::engines::calls::{self, Caller, Driver, Results};
+use crate::engines::calls::{self, Caller, Driver, ModelResults};
 use crate::engines::tests::{Answers, Model};
 use crate::harness::Harness;
 use crate::pin::Pinning;
@@ -19,18 +19,18 @@ use crate::run::settings::Settings;
 use crate::submission::{Runnable, Sources};
 
 pub struct Solution {
-    built: Built,
+    built: OwnPrograms,
     driver: Option<Driver>,
     patience: Arc<Patience>,
     /// Those that it gave before it showed a need for the real clock do not count afterwards.
     answers: OnceEach<Pinning, Arc<Answers>>,
-    pub results: Results,
+    pub results: ModelResults,
     no_sources: Sources,
 }
 
 /// Each is there if something asks it.
 #[derive(Default)]
-pub struct Built {
+pub struct OwnPrograms {
     pub program: Option<Runnable>,
     pub harness: Option<Harness>,
     pub checkers: HashMap<String, Runnable>,
@@ -59,7 +59,7 @@ impl Solutions {
         &self,
         assignment: &Assignment,
         settings: &Settings,
-        build: impl FnOnce() -> Result<Built>,
+        build: impl FnOnce() -> Result<OwnPrograms>,
     ) -> Result<Option<Arc<Solution>>> {
         if is_asked(assignment) == [false; 2]
             && assignment.tests.iter().all(|it| it.checker.is_none())
@@ -72,7 +72,7 @@ impl Solutions {
 }
 
 impl Solution {
-    fn new(assignment: &Assignment, settings: &Settings, mut built: Built) -> Result<Self> {
+    fn new(assignment: &Assignment, settings: &Settings, mut built: OwnPrograms) -> Result<Self> {
         let mut driver = None;
         if let Some(program) = &mut built.program
             && assignment.functions.values().any(|function| function.asks_the_model)
@@ -103,7 +103,7 @@ impl Solution {
     }
 
     pub fn as_a_model<T>(&self, assignment: &Assignment, use_it: impl FnOnce(Model) -> T) -> T {
-        let (Built { program, harness, checkers }, limits, waiting) =
+        let (OwnPrograms { program, harness, checkers }, limits, waiting) =
             (&self.built, assignment.limits, self.patience.waiting);
         let program = program.as_ref().map(|it| {
             let mut terminals = Terminals::new(

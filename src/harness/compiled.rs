@@ -6,20 +6,20 @@ use std::collections::HashMap;
 use lazy_regex::{regex, regex_captures};
 
 use super::cases::Cases;
+use super::definitions::Definitions;
 use super::lines::{self, Language};
-use super::outline::Outline;
-use super::results::Refusal;
-use super::sources::{Tests, Written};
+use super::results::Uncompiled;
+use super::scaffold::{Tests, TestsFile};
 use super::{jvm, native};
 use crate::assignment::CodeLine;
 use crate::base::error::Result;
 use crate::process::Ending;
-use crate::submission::{Builder, Library, Runnable, Unrunnable};
+use crate::submission::{Builder, Codebase, Runnable, Unrunnable};
 
 pub(super) fn build(
     builder: &Builder,
-    library: &Library,
-    outline: &Outline,
+    codebase: &Codebase,
+    definitions: &Definitions,
     language: Language,
     codes: &[String],
 ) -> Result<std::result::Result<(Runnable, Cases), Unrunnable>> {
@@ -28,11 +28,11 @@ pub(super) fn build(
     loop {
         let sources = match language {
             Language::Java | Language::Kotlin => {
-                jvm::sources(outline, &tests, language, without_main)
+                jvm::sources(definitions, &tests, language, without_main)
             }
-            _ => native::sources(outline, &tests, language, without_main),
+            _ => native::sources(definitions, &tests, language, without_main),
         };
-        let why = match sources.around(library, |around| builder.prepare_around(around))? {
+        let why = match sources.around(codebase, |around| builder.prepare_around(around))? {
             Ok(runnable) => {
                 let case = |(number, code): (usize, &String)| {
                     (code.clone(), refused.remove(&number).map_or(Ok(number), Err))
@@ -54,7 +54,7 @@ pub(super) fn build(
         // A fault of the student's own may be what the tests trip over.
         let is_theirs = |line: &str| {
             let place = regex_captures!(r"^(.+?):\d+(?::\d+)?: (?:fatal )?error", line);
-            place.is_some_and(|(_, file)| outline.0.iter().any(|it| file.ends_with(&it.name)))
+            place.is_some_and(|(_, file)| definitions.0.iter().any(|it| file.ends_with(&it.name)))
         };
         if faults.is_empty() || (output.lines().any(is_theirs) && !output.contains("required from"))
         {
@@ -76,7 +76,7 @@ pub(super) fn build(
 }
 
 /// The first complaint about each test.
-fn faults_in(output: &str, written: &Written, tests: Tests) -> HashMap<usize, Refusal> {
+fn faults_in(output: &str, written: &TestsFile, tests: Tests) -> HashMap<usize, Uncompiled> {
     let (all, mut faults) = (output.lines().collect::<Vec<_>>(), HashMap::new());
     for (at, line) in all
         .iter()
@@ -109,7 +109,7 @@ fn faults_in(output: &str, written: &Written, tests: Tests) -> HashMap<usize, Re
             lines::called_in(&line.text).iter().any(|(name, _)| said.contains(name))
         };
         let line = linked.and_then(|_| code.iter().position(names_it)).unwrap_or(row);
-        faults.entry(test).or_insert(Refusal { line, message, is_the_tests_fault: false });
+        faults.entry(test).or_insert(Uncompiled { line, message, is_the_tests_fault: false });
     }
     faults
 }

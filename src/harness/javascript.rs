@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tree_sitter::Node;
 
-use super::outline::Outline;
+use super::definitions::Definitions;
 use crate::syntax::{children, parse};
 
 /// These run nothing of the student's as the file is loaded.
@@ -25,9 +25,9 @@ const INERT: &[&str] = &[
     "number",
 ];
 
-pub(super) fn guarded_files(outline: &Outline) -> Vec<(String, String)> {
+pub(super) fn guarded_files(definitions: &Definitions) -> Vec<(String, String)> {
     let mut files: Vec<(String, String)> = Vec::new();
-    for (number, source) in outline.0.iter().enumerate() {
+    for (number, source) in definitions.0.iter().enumerate() {
         let Some(tree) = parse("javascript", &source.text).filter(|it| !it.root_node().has_error())
         else {
             continue;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
+use super::definitions::Definitions;
 use super::lines::{self, Language};
-use super::outline::Outline;
-use super::sources::{Sources, Tests, Written, blanked};
+use super::scaffold::{Scaffold, Tests, TestsFile, blanked};
 use crate::assignment::CodeLine;
 use crate::syntax::{Definition, package_of};
 
@@ -15,14 +15,14 @@ fn is_offered(definition: &Definition) -> bool {
 }
 
 pub(super) fn sources(
-    outline: &Outline,
+    definitions: &Definitions,
     tests: Tests,
     language: Language,
     without_main: bool,
-) -> Sources {
+) -> Scaffold {
     let names: IndexSet<String> =
         tests.iter().flat_map(|(_, code)| lines::names_needed(code)).collect();
-    let needed = outline.needed_for(&names, is_offered);
+    let needed = definitions.needed_for(&names, is_offered);
     let packages: IndexSet<&str> =
         needed.iter().map(|it| package_of(&it.text).unwrap_or_default()).collect();
     // No named package can see into the unnamed one.
@@ -35,7 +35,7 @@ pub(super) fn sources(
     let members: Vec<&Definition> = members.collect();
     let is_java = language == Language::Java;
 
-    let mut written = Written::default();
+    let mut written = TestsFile::default();
     written.ours(if is_java { "" } else { "@file:JvmName(\"HomeplateTests\")" });
     written.ours(&if package.is_empty() { String::new() } else { format!("package {package};") });
     let usual = ["java.util", "java.util.function", "java.util.stream", "java.math", "java.io"];
@@ -77,7 +77,7 @@ pub(super) fn sources(
         let text = blanked(&source.text, parts);
         added.extend((text != source.text).then(|| (source.name.clone(), text)));
     }
-    Sources { added, tests: written, unlinked: Vec::new() }
+    Scaffold { added, tests: written, unlinked: Vec::new() }
 }
 
 /// Puts its class before each static member that the lines name bare.

@@ -4,27 +4,27 @@
 
 mod cases;
 mod compiled;
+mod definitions;
 mod javascript;
 mod jvm;
 mod lines;
 mod native;
-mod outline;
 mod results;
+mod scaffold;
 mod scripted;
-mod sources;
 
+pub use definitions::Definitions;
 pub use lines::{called_in, names_in_code};
-pub use outline::Outline;
-pub use results::{CASE_FILE, Outcome, RESULTS_FILE, Refusal, Results, Seen};
+pub use results::{CASE_FILE, Outcome, RESULTS_FILE, Results, Seen, Uncompiled};
 
 use self::cases::Cases;
 use self::lines::Language;
 use crate::base::error::Result;
-use crate::submission::{Around, Builder, Library, Prepared, Runnable, Unrunnable};
+use crate::submission::{Around, Builder, Codebase, Prepared, Runnable, Unrunnable};
 
 pub struct Harness {
     pub runnable: Runnable,
-    pub outline: Outline,
+    pub definitions: Definitions,
     cases: Cases,
 }
 
@@ -32,45 +32,45 @@ impl Harness {
     /// Built once for all `codes`, which are tests' lines without their answers.
     pub fn build(
         builder: &Builder,
-        library: &Library,
+        codebase: &Codebase,
         codes: &[String],
     ) -> Result<std::result::Result<Self, Unrunnable>> {
-        let Some(language) = Language::named(&library.language) else {
+        let Some(language) = Language::named(&codebase.language) else {
             let accepted = Language::NAMES.map(|(name, _)| name.to_owned()).into();
             return Ok(Err(Unrunnable::LanguageRefused {
-                language: library.language.clone(),
+                language: codebase.language.clone(),
                 accepted,
             }));
         };
-        let outline = Outline::of(library);
+        let definitions = Definitions::of(codebase);
         let built = match language {
             Language::Python | Language::JavaScript => {
-                scripted::build(builder, library, &outline, language, codes)?
+                scripted::build(builder, codebase, &definitions, language, codes)?
             }
-            _ => compiled::build(builder, library, &outline, language, codes)?,
+            _ => compiled::build(builder, codebase, &definitions, language, codes)?,
         };
-        Ok(built.map(|(runnable, cases)| Self { runnable, outline, cases }))
+        Ok(built.map(|(runnable, cases)| Self { runnable, definitions, cases }))
     }
 
     /// The same program with a table of its lines, where its toolchain can build that.
-    pub fn with_symbols(&self, builder: &Builder, library: &Library) -> Result<Option<Prepared>> {
+    pub fn with_symbols(&self, builder: &Builder, codebase: &Codebase) -> Result<Option<Prepared>> {
         let Cases::Compiled { sources, .. } = &self.cases else { return Ok(None) };
         let build = |around: &Around| {
             builder.around(around, |builder, candidate| builder.with_symbols(candidate))
         };
-        Ok(sources.around(library, build)?.0)
+        Ok(sources.around(codebase, build)?.0)
     }
 
     /// What the driver is to find in its `CASE_FILE`.
-    pub fn case(&self, code: &str) -> std::result::Result<String, Refusal> {
+    pub fn case(&self, code: &str) -> std::result::Result<String, Uncompiled> {
         match &self.cases {
             Cases::Scripted { language, skipped } => {
-                scripted::case(&self.outline, *language, skipped, code)
+                scripted::case(&self.definitions, *language, skipped, code)
             }
             Cases::Compiled { numbers, .. } => numbers
                 .get(code)
                 .cloned()
-                .unwrap_or(Err(Refusal::default()))
+                .unwrap_or(Err(Uncompiled::default()))
                 .map(|it| it.to_string()),
         }
     }

@@ -3,27 +3,27 @@
 
 use indexmap::IndexSet;
 
+use super::definitions::{Definitions, SourceFile};
 use super::lines::{self, Language};
-use super::outline::{Outline, Source};
-use super::sources::{Sources, Tests, Written, blanked};
+use super::scaffold::{Scaffold, Tests, TestsFile, blanked};
 
 const CONTAINERS: [&str; 5] = ["vector", "string", "map", "set", "list"];
 
 pub(super) fn sources(
-    outline: &Outline,
+    definitions: &Definitions,
     tests: Tests,
     language: Language,
     without_main: bool,
-) -> Sources {
+) -> Scaffold {
     let names: IndexSet<String> =
         tests.iter().flat_map(|(_, code)| lines::names_needed(code)).collect();
-    let needed = outline.needed_for(&names, |it| it.owner.is_none() && it.name != "main");
-    let is_included = |header: &Source| {
+    let needed = definitions.needed_for(&names, |it| it.owner.is_none() && it.name != "main");
+    let is_included = |header: &SourceFile| {
         let quoted = format!("{}\"", header.name.rsplit('/').next().unwrap_or_default());
         needed.iter().any(|other| other.text.contains(&quoted))
     };
     let is_c = language == Language::C;
-    let mut written = Written::default();
+    let mut written = TestsFile::default();
     written.ours("#include \"homeplate_driver.h\"\n#define main homeplate_main");
     needed
         .iter()
@@ -57,7 +57,7 @@ pub(super) fn sources(
             own("homeplate_driver.h", include_str!("drivers/driver.hpp")),
         ],
     };
-    let mains = |source: &Source| {
+    let mains = |source: &SourceFile| {
         let mains = source.definitions.iter().filter(|it| it.name == "main" && it.owner.is_none());
         mains.filter_map(|it| it.body.clone()).collect::<Vec<_>>()
     };
@@ -65,7 +65,7 @@ pub(super) fn sources(
         added.push((source.name.clone(), blanked(&source.text, mains(source).into_iter())));
     }
     // Another file with the same functions is an old copy, which would not link.
-    let is_a_copy = |source: &Source| {
+    let is_a_copy = |source: &SourceFile| {
         let mut functions =
             source.definitions.iter().filter(|it| it.body.is_some() && it.owner.is_none());
         functions.any(|it| {
@@ -78,12 +78,12 @@ pub(super) fn sources(
                 })
         })
     };
-    let is_out = |it: &&Source| {
+    let is_out = |it: &&SourceFile| {
         needed.iter().any(|one| one.name == it.name) || !mains(it).is_empty() || is_a_copy(it)
     };
-    Sources {
+    Scaffold {
         added,
         tests: written,
-        unlinked: outline.0.iter().filter(is_out).map(|it| it.name.clone()).collect(),
+        unlinked: definitions.0.iter().filter(is_out).map(|it| it.name.clone()).collect(),
     }
 }

@@ -23,11 +23,11 @@ pub struct Results {
     /// The statement at which loading stopped.
     pub(super) loading: Option<String>,
     /// The lines could not be run at all.
-    pub refusal: Option<Refusal>,
+    pub refusal: Option<Uncompiled>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Refusal {
+pub struct Uncompiled {
     pub line: usize,
     /// In the compiler's words.
     pub message: String,
@@ -50,7 +50,7 @@ pub enum Outcome {
 }
 
 impl Results {
-    pub fn refused(refusal: Option<Refusal>) -> Self {
+    pub fn refused(refusal: Option<Uncompiled>) -> Self {
         Self { refusal, ..Self::default() }
     }
 

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use super::cases::Cases;
+use super::definitions::Definitions;
 use super::javascript;
 use super::lines::{self, Language};
-use super::outline::Outline;
-use super::results::{CASE_FILE, RESULTS_FILE, Refusal, Results};
+use super::results::{CASE_FILE, RESULTS_FILE, Results, Uncompiled};
 use crate::base::error::{Context, Result};
 use crate::process::Program;
-use crate::submission::{Around, Builder, Library, Runnable, Unrunnable, Workspace};
+use crate::submission::{Around, Builder, Codebase, Runnable, Unrunnable, Workspace};
 
 const MOST_LEFT_OUT: usize = 100;
 /// Each costs the whole time limit.
@@ -19,13 +19,13 @@ const MOST_HANGS: usize = 3;
 
 pub(super) fn build(
     builder: &Builder,
-    library: &Library,
-    outline: &Outline,
+    codebase: &Codebase,
+    definitions: &Definitions,
     language: Language,
     codes: &[String],
 ) -> Result<std::result::Result<(Runnable, Cases), Unrunnable>> {
     let all: Vec<_> = codes.iter().flat_map(|code| lines::parsed(code)).collect();
-    let Some(first) = needed(outline, &all).first().copied() else {
+    let Some(first) = needed(definitions, &all).first().copied() else {
         return Ok(Err(Unrunnable::NoProgram));
     };
     let beside =
@@ -37,17 +37,17 @@ pub(super) fn build(
         _ => (beside("homeplate_code.cjs"), include_str!("drivers/driver.js").to_owned()),
     }];
     if language == Language::JavaScript {
-        added.extend(javascript::guarded_files(outline));
+        added.extend(javascript::guarded_files(definitions));
     }
     let runnable =
-        match builder.prepare_around(&Around { library, added: &added, is_linked: &|_| true })? {
+        match builder.prepare_around(&Around { codebase, added: &added, is_linked: &|_| true })? {
             Ok(runnable) => runnable,
             Err(why) => return Ok(Err(why)),
         };
     let (mut skipped, mut hangs, mut workspace) = (Vec::new(), 0, Workspace::new()?);
     while skipped.len() < MOST_LEFT_OUT && hangs < MOST_HANGS {
         runnable.clean(&mut workspace)?;
-        let (folder, case) = (workspace.temporary(), heading(&needed(outline, &all), &skipped));
+        let (folder, case) = (workspace.temporary(), heading(&needed(definitions, &all), &skipped));
         fs::write(folder.join(CASE_FILE), case).writing(&folder)?;
         let mut launch = runnable.launch(&runnable.command, &workspace, builder.assignment.limits);
         let _pins = runnable.pin(&mut launch, 0, None, false)?;
@@ -64,14 +64,17 @@ pub(super) fn build(
 }
 
 /// A file may also offer a name in a way that only running it shows, or be named itself.
-fn needed<'a>(outline: &'a Outline, code: &[crate::assignment::CodeLine]) -> Vec<&'a str> {
+fn needed<'a>(definitions: &'a Definitions, code: &[crate::assignment::CodeLine]) -> Vec<&'a str> {
     let names = lines::names_needed(code);
-    let mut files: Vec<&str> =
-        outline.needed_for(&names, |it| it.owner.is_none()).iter().map(|it| &*it.name).collect();
+    let mut files: Vec<&str> = definitions
+        .needed_for(&names, |it| it.owner.is_none())
+        .iter()
+        .map(|it| &*it.name)
+        .collect();
     let is_named = |name: &&str| {
         Path::new(name).file_stem().is_some_and(|it| names.contains(&*it.to_string_lossy()))
     };
-    let more: Vec<&str> = outline
+    let more: Vec<&str> = definitions
         .0
         .iter()
         .map(|it| &*it.name)
@@ -88,18 +91,19 @@ fn heading(files: &[&str], skipped: &[String]) -> String {
 }
 
 pub(super) fn case(
-    outline: &Outline,
+    definitions: &Definitions,
     language: Language,
     skipped: &[String],
     code: &str,
-) -> std::result::Result<String, Refusal> {
+) -> std::result::Result<String, Uncompiled> {
     let code = lines::parsed(code);
     if !lines::are_well_formed(&code, language) {
-        return Err(Refusal {
+        return Err(Uncompiled {
             line: code.len().saturating_sub(1),
             is_the_tests_fault: true,
-            ..Refusal::default()
+            ..Uncompiled::default()
         });
     }
-    Ok(heading(&needed(outline, &code), skipped) + &lines::reporting(&code, language).join("\n"))
+    Ok(heading(&needed(definitions, &code), skipped)
+        + &lines::reporting(&code, language).join("\n"))
 }

@@ -11,21 +11,21 @@ static KEY: Lazy<Regex> = lazy_regex!(
 );
 
 #[derive(Debug, PartialEq)]
-pub struct Choice {
+pub struct MenuItem {
     pub key: String,
     pub label: String,
 }
 
 /// The choices on one of the lines. A digit with no mark of a key counts only if the entry beside it
 /// has the next or the previous one, which tells a list in any layout from a line such as `Coins: 5`.
-pub fn choices_at(lines: &[impl AsRef<str>], index: usize) -> Vec<Choice> {
+pub fn choices_at(lines: &[impl AsRef<str>], index: usize) -> Vec<MenuItem> {
     let line = |at: usize| lines.get(at).map_or("", AsRef::as_ref);
     let marked = marked_choices(line(index));
     if !marked.is_empty() {
         return marked;
     }
     let bare = bare_choices(line(index));
-    let digit = |choice: &Choice| choice.key.parse::<u8>().ok();
+    let digit = |choice: &MenuItem| choice.key.parse::<u8>().ok();
     let is_listed = bare.iter().filter_map(digit).any(|own| {
         let near = [index.wrapping_sub(1), index, index + 1].map(|at| bare_choices(line(at)));
         near.iter().flatten().filter_map(digit).any(|other| own.abs_diff(other) == 1)
@@ -34,7 +34,7 @@ pub fn choices_at(lines: &[impl AsRef<str>], index: usize) -> Vec<Choice> {
 }
 
 /// Entries such as `│ 1 │ Play` and `Play → 1`: words, and one digit before or after them.
-fn bare_choices(line: &str) -> Vec<Choice> {
+fn bare_choices(line: &str) -> Vec<MenuItem> {
     let entry = |text: &str| {
         let words: Vec<&str> = words_of(text).collect();
         let is_a_key = |word: &str| matches!(word.as_bytes(), [b'0'..=b'9']);
@@ -46,19 +46,19 @@ fn bare_choices(line: &str) -> Vec<Choice> {
         };
         let is_a_label =
             !label.is_empty() && !label.contains(|letter: char| letter.is_ascii_digit());
-        is_a_label.then(|| Choice { key: (*key).to_owned(), label })
+        is_a_label.then(|| MenuItem { key: (*key).to_owned(), label })
     };
     // Two in a row are as likely to be a result: `1 strike, 2 balls`.
-    let row: Vec<Choice> = line.split(['/', '|', ',']).filter_map(entry).collect();
+    let row: Vec<MenuItem> = line.split(['/', '|', ',']).filter_map(entry).collect();
     if row.len() > 2 { row } else { Vec::from_iter(entry(line)) }
 }
 
-fn marked_choices(line: &str) -> Vec<Choice> {
+fn marked_choices(line: &str) -> Vec<MenuItem> {
     let found = KEY.captures_iter(line);
     let keys: Vec<_> = found.filter_map(|groups| groups.iter().skip(1).flatten().next()).collect();
     let choice = |(index, key): (usize, &regex::Match)| {
         let end = keys.get(index + 1).map_or(line.len(), regex::Match::start);
-        Choice { key: key.as_str().nfkc().collect(), label: line[key.end()..end].to_lowercase() }
+        MenuItem { key: key.as_str().nfkc().collect(), label: line[key.end()..end].to_lowercase() }
     };
     keys.iter().enumerate().map(choice).collect()
 }
@@ -78,7 +78,7 @@ mod tests {
             ("1 strike, 2 balls", ""),
         ] {
             let lines: Vec<&str> = screen.lines().collect();
-            let found: Vec<Choice> =
+            let found: Vec<MenuItem> =
                 (0..lines.len()).flat_map(|at| choices_at(&lines, at)).collect();
             assert_eq!(found.iter().map(|choice| choice.key.as_str()).collect::<String>(), keys);
         }

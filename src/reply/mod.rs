@@ -10,7 +10,7 @@ mod repeats;
 mod screen;
 mod sighting;
 
-pub use choices::{Choice, choices_at};
+pub use choices::{MenuItem, choices_at};
 pub use comparison::{ANY, Comparison, Line, Skip, numbers_of};
 pub use expectation::{Expectation, shown_with};
 pub use fault::{CodeFault, Crash, Fault, Mismatch};

@@ -3,7 +3,7 @@
 use super::model::At;
 use super::text::likeness;
 use crate::base::language::Lang;
-use crate::evidence::{Finding, Frame, Stop};
+use crate::evidence::{Finding, StackFrame, Stop};
 use crate::reply::{Fault, as_seen};
 
 const MOST_LINES_SEARCHED: usize = 400;
@@ -63,7 +63,7 @@ fn bare(text: &str) -> &str {
 }
 
 /// `None` without a replay, and where no one line can be named.
-pub fn culprit(finding: &Finding) -> Option<(At, &Frame)> {
+pub fn culprit(finding: &Finding) -> Option<(At, &StackFrame)> {
     // Where a refusal is to blame, the mistake is not at the line that goes wrong later.
     let trace = finding.trace.as_ref().filter(|_| !finding.is_a_refusals_doing())?;
     let stop = trace.stop.as_ref().and_then(|stop| match stop {
@@ -80,9 +80,9 @@ pub fn culprit(finding: &Finding) -> Option<(At, &Frame)> {
         Some((At::Prints, frame))
     };
     let only_answer = || {
-        let is_the_prompt = |frame: &Frame| stop.is_some_and(|(_, reads)| frame.is_at(reads));
+        let is_the_prompt = |frame: &StackFrame| stop.is_some_and(|(_, reads)| frame.is_at(reads));
         let printers = trace.printers.last()?.iter().flatten().map(|(_, frame)| frame);
-        let answers: Vec<&Frame> = printers.filter(|frame| !is_the_prompt(frame)).collect();
+        let answers: Vec<&StackFrame> = printers.filter(|frame| !is_the_prompt(frame)).collect();
         let first = answers.first()?;
         answers.iter().all(|other| other.is_at(first)).then_some((At::Prints, *first))
     };

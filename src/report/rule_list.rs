@@ -1,7 +1,7 @@
 //! An assignment's rules, points and example, for a student to read before starting.
 
+use super::formats::terminal::{BOLD, DIM, TYPED};
 use super::model::Points;
-use super::terminal::{BOLD, DIM, TYPED};
 use super::text::{pad, widest};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Kind, Rule};

@@ -8,12 +8,12 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::play::{MakeGrader, Plays, Start, Subject};
-use super::writer::{Progress, Writer};
+use super::play::{MakeGrader, Playable, Plays, Start};
+use super::writer::{Writer, WriterState};
 use crate::base::error::Result;
-use crate::class::{self, Entry, Marking, Refusal, Source, Typed};
-use crate::report::class_page::{self, Columns};
-use crate::report::standing;
+use crate::class::{self, Act, Author, Marking, Rejection, TypedMark};
+use crate::report::class::feedback;
+use crate::report::class::page::{self, Columns};
 
 /// Earlier acts are listed only where they touch several students.
 const LATEST_ACTS: usize = 30;
@@ -27,16 +27,16 @@ pub struct Desk {
 
 /// What a tab has already: a revision of the marks, and one of the overview. A new tab has neither.
 #[derive(Deserialize)]
-pub struct Known {
+pub struct TabState {
     revision: Option<usize>,
     overview: Option<usize>,
 }
 
 #[derive(Deserialize)]
-pub struct Marks {
+pub struct MarkRequest {
     /// The revision that was on the screen.
     seen: usize,
-    marks: Vec<Typed>,
+    marks: Vec<TypedMark>,
 }
 
 impl Desk {
@@ -55,18 +55,17 @@ impl Desk {
     }
 
     pub fn page(&self, script: &str) -> Result<String> {
-        let (head, tail) =
-            class_page::frame(&self.state().0.results, include_str!("pages/review.css"))?;
+        let (head, tail) = page::frame(&self.state().0.results, include_str!("pages/review.css"))?;
         Ok(format!("{head}<script type=\"module\" src=\"{script}\"></script>{tail}"))
     }
 
     pub fn feedback(&self, id: &str) -> Result<String> {
-        standing::feedback_page(self.state().0.find(id)?)
+        feedback::feedback_page(self.state().0.find(id)?)
     }
 
-    pub fn news(&self, known: &Known) -> Value {
+    pub fn news(&self, known: &TabState) -> Value {
         let state = self.state();
-        let (marking, Progress { overview, written, problem, warnings }) =
+        let (marking, WriterState { overview, written, problem, warnings }) =
             (&state.0, state.1.progress());
         let (all, revision) = (&marking.results.submissions, marking.ledger.revision());
         let changed = known
@@ -109,7 +108,7 @@ impl Desk {
                 format!("{}: {}", version.edit.slot.told(), class::told(&version.edit.marks));
             json!({ "at": version.at, "by": by(version.source), "told": told })
         });
-        let mut details = class_page::details(graded);
+        let mut details = page::details(graded);
         details["marking"] = json!({
             "revision": ledger.revision(),
             "marks": marks,
@@ -119,19 +118,22 @@ impl Desk {
         Ok(details)
     }
 
-    pub fn mark(&self, Marks { seen, marks }: &Marks) -> std::result::Result<Value, Refusal> {
+    pub fn mark(
+        &self,
+        MarkRequest { seen, marks }: &MarkRequest,
+    ) -> std::result::Result<Value, Rejection> {
         self.act(|marking| marking.mark(marks, *seen).map(|()| 0))
     }
 
-    pub fn undo(&self, number: usize) -> std::result::Result<Value, Refusal> {
+    pub fn undo(&self, number: usize) -> std::result::Result<Value, Rejection> {
         self.act(|marking| Ok(marking.undo(number)?))
     }
 
     /// `act` returns how many marks it left alone.
     fn act(
         &self,
-        act: impl FnOnce(&mut Marking) -> std::result::Result<usize, Refusal>,
-    ) -> std::result::Result<Value, Refusal> {
+        act: impl FnOnce(&mut Marking) -> std::result::Result<usize, Rejection>,
+    ) -> std::result::Result<Value, Rejection> {
         let (marking, writer) = &mut *self.state();
         let before = marking.ledger.revision();
         let (staying, revision) = (act(marking)?, marking.ledger.revision());
@@ -149,7 +151,7 @@ impl Desk {
         let subject = {
             let marking = &self.state().0;
             let (graded, memory) = (marking.find(&start.id)?.clone(), marking.memory.clone());
-            Subject { out: self.out.clone(), memory, layout: marking.results.layout, graded }
+            Playable { out: self.out.clone(), memory, layout: marking.results.layout, graded }
         };
         self.plays.start(subject, start)
     }
@@ -159,20 +161,20 @@ impl Desk {
     }
 }
 
-fn by(source: &Source) -> String {
+fn by(source: &Author) -> String {
     match source {
-        Source::Review => "in review".to_owned(),
-        Source::File { path, .. } | Source::Shard(path) => {
+        Author::Review => "in review".to_owned(),
+        Author::File { path, .. } | Author::Shard(path) => {
             format!("from {}", path.trim_start_matches("../"))
         }
-        Source::Results => "from earlier results".to_owned(),
+        Author::Results => "from earlier results".to_owned(),
     }
 }
 
 /// The latest first.
 fn history(marking: &Marking) -> Vec<Value> {
     let mut undone = HashSet::new();
-    let act = |(age, (number, entry)): (usize, (usize, &Entry))| {
+    let act = |(age, (number, entry)): (usize, (usize, &Act))| {
         let is_undone = undone.contains(&number);
         undone.extend(entry.undoes.filter(|_| !is_undone));
         let first = entry.edits.first().filter(|_| age < LATEST_ACTS || entry.edits.len() > 1)?;

@@ -9,7 +9,7 @@ use super::play::MakeGrader;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
 use crate::class::{Marking, Store, Term};
-use crate::report::term_page;
+use crate::report::class::term_page;
 
 pub struct Desks {
     out: PathBuf,

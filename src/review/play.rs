@@ -27,7 +27,7 @@ pub type MakeGrader = Arc<dyn Fn() -> Result<Grader> + Send + Sync>;
 /// What is typed, and where the reply goes.
 type Turn = (Typed, Sender<Result<Value>>);
 
-pub struct Subject {
+pub struct Playable {
     pub out: PathBuf,
     pub memory: Memory,
     pub layout: Option<Layout>,
@@ -58,7 +58,7 @@ impl Plays {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn start(&self, subject: Subject, start: Start) -> Result<Value> {
+    pub fn start(&self, subject: Playable, start: Start) -> Result<Value> {
         let ((sender, turns), grader) = (mpsc::channel(), self.grader.clone());
         let number = {
             let (last, open) = &mut *self.open();
@@ -100,7 +100,7 @@ impl Plays {
 /// `asker` is whoever waits for the next reply.
 fn play(
     mut grader: Grader,
-    subject: &Subject,
+    subject: &Playable,
     start: Start,
     number: u64,
     turns: &Receiver<Turn>,
@@ -113,7 +113,7 @@ fn play(
     }
     let args = shlex::split(&start.arguments)
         .ok_or_else(|| Error::usage("a quote in the arguments is not closed"))?;
-    let Subject { out, memory, layout, graded } = subject;
+    let Playable { out, memory, layout, graded } = subject;
     let work = Work::open(out, memory, *layout, graded, &mut grader)?;
     let (assignment, entry) = (&work.assignment, start.entry.or(graded.report.entry.clone()));
     let runnable = grader.prepare(assignment, &work.submission, entry.as_deref())?;

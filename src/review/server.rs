@@ -13,13 +13,13 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
-use super::desk::{Desk, Known, Marks};
+use super::desk::{Desk, MarkRequest, TabState};
 use super::desks::Desks;
 use super::play::Start;
 use crate::base::error::{Context, Error, Result};
-use crate::class::Refusal;
+use crate::class::Rejection;
 use crate::console::Typed;
-use crate::report::class_page;
+use crate::report::class::page;
 
 const LARGEST_REQUEST: usize = 64 << 20;
 const MODULES: [&str; 6] = [
@@ -137,10 +137,7 @@ fn routes(desks: Arc<Desks>, door: Door) -> Router {
         .route(
             "/script.js",
             get(async || {
-                (
-                    [(header::CONTENT_TYPE, "text/javascript; charset=utf-8")],
-                    class_page::script(&MODULES),
-                )
+                ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], page::script(&MODULES))
             }),
         )
         .route("/feedback", get(feedback))
@@ -182,15 +179,15 @@ async fn guard(State(door): State<Door>, request: Request, next: Next) -> Respon
 
 /// The desk waits for disks and programs, so it works on a thread of its own.
 async fn answer<T: IntoResponse>(
-    work: impl FnOnce() -> std::result::Result<T, Refusal> + Send + 'static,
+    work: impl FnOnce() -> std::result::Result<T, Rejection> + Send + 'static,
 ) -> Response {
     let respond = || match work() {
         Ok(answer) => answer.into_response(),
-        Err(Refusal::Outdated(why)) => (StatusCode::CONFLICT, why).into_response(),
-        Err(Refusal::Other(Error::Machine(why))) => {
+        Err(Rejection::Outdated(why)) => (StatusCode::CONFLICT, why).into_response(),
+        Err(Rejection::Other(Error::Machine(why))) => {
             (StatusCode::INTERNAL_SERVER_ERROR, why.to_string()).into_response()
         }
-        Err(Refusal::Other(why)) => {
+        Err(Rejection::Other(why)) => {
             (StatusCode::UNPROCESSABLE_ENTITY, why.to_string()).into_response()
         }
     };
@@ -203,7 +200,7 @@ async fn feedback(At(desk): At, Query(student): Query<Student>) -> Response {
     answer(move || Ok(Html(desk.feedback(&student.id)?))).await
 }
 
-async fn news(At(desk): At, Query(known): Query<Known>) -> Response {
+async fn news(At(desk): At, Query(known): Query<TabState>) -> Response {
     answer(move || Ok(Json(desk.news(&known)))).await
 }
 
@@ -211,7 +208,7 @@ async fn student(At(desk): At, Query(student): Query<Student>) -> Response {
     answer(move || Ok(Json(desk.student(&student.id)?))).await
 }
 
-async fn mark(At(desk): At, Json(marks): Json<Marks>) -> Response {
+async fn mark(At(desk): At, Json(marks): Json<MarkRequest>) -> Response {
     answer(move || Ok(Json(desk.mark(&marks)?))).await
 }
 

@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::class::Outputs;
-use crate::report::{Graded, class_page};
+use crate::report::Graded;
+use crate::report::class::page;
 
 /// The large files wait for a pause in the marking.
 const LULL: Duration = Duration::from_millis(400);
@@ -20,7 +21,7 @@ const RETRY: Duration = Duration::from_secs(2);
 type Update = (usize, Vec<(usize, Graded)>);
 
 #[derive(Clone)]
-pub struct Progress {
+pub struct WriterState {
     /// The class at a glance, and the revision that it shows.
     pub overview: (usize, Arc<Value>),
     /// The revision that all files hold.
@@ -31,13 +32,13 @@ pub struct Progress {
 
 pub struct Writer {
     running: Option<(Sender<Update>, JoinHandle<()>)>,
-    progress: Arc<Mutex<Progress>>,
+    progress: Arc<Mutex<WriterState>>,
 }
 
 impl Writer {
     pub fn start(outputs: Outputs, revision: usize) -> Self {
-        let overview = (revision, Arc::new(class_page::overview(&outputs.results)));
-        let progress = Arc::new(Mutex::new(Progress {
+        let overview = (revision, Arc::new(page::overview(&outputs.results)));
+        let progress = Arc::new(Mutex::new(WriterState {
             overview,
             written: None,
             problem: None,
@@ -52,7 +53,7 @@ impl Writer {
         let _ = self.running.as_ref().map(|(sender, _)| sender.send(update));
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> WriterState {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
@@ -62,7 +63,7 @@ impl Writer {
             drop(sender);
             thread.join().map_err(|_| Error::machine("the results could not be written"))?;
         }
-        let Progress { problem, warnings, .. } = self.progress();
+        let WriterState { problem, warnings, .. } = self.progress();
         problem.map_or(Ok(warnings), |problem| {
             Err(Error::machine(format!(
                 "{problem}. The marks are stored, and the next `review` or `grade` writes them out"
@@ -75,7 +76,7 @@ fn keep_up(
     mut outputs: Outputs,
     mut revision: usize,
     updates: &Receiver<Update>,
-    progress: &Mutex<Progress>,
+    progress: &Mutex<WriterState>,
 ) {
     let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
     loop {
@@ -102,7 +103,7 @@ fn keep_up(
             revision = its;
             changed.into_iter().for_each(|(index, graded)| outputs.take(index, graded));
         }
-        let overview = Arc::new(class_page::overview(&outputs.results));
+        let overview = Arc::new(page::overview(&outputs.results));
         progress().overview = (revision, overview);
     }
 }

@@ -1,6 +1,6 @@
 //! Pure: questions that the assignment does not foresee, known by the lines that ask them.
 
-use crate::reply::{Choice, as_seen, choices_at, shape};
+use crate::reply::{MenuItem, as_seen, choices_at, shape};
 
 /// How many lines of text may stand between a list of choices and the prompt.
 const MOST_LINES_BELOW_A_LIST: usize = 3;
@@ -28,7 +28,7 @@ impl Question {
         self.lines.last().map_or("", String::as_str)
     }
 
-    pub fn choices(&self) -> Vec<Choice> {
+    pub fn choices(&self) -> Vec<MenuItem> {
         (0..self.lines.len()).flat_map(|at| choices_at(&self.lines, at)).collect()
     }
 

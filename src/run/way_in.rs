@@ -12,7 +12,7 @@ use crate::assignment::Assignment;
 use crate::base::error::Result;
 use crate::console::Typed;
 use crate::evidence::Exchange;
-use crate::reply::{Choice, words_of};
+use crate::reply::{MenuItem, words_of};
 
 const MOST_TRIES: usize = 60;
 const MOST_QUESTIONS_IN_A_ROW: usize = 7;
@@ -175,7 +175,7 @@ impl<'a> WayFinder<'a> {
     /// What to try, the likeliest first, and whether each is a value of our own.
     fn offers(&self, screen: &str, question: &Question) -> Vec<(String, bool)> {
         let mut choices = question.choices();
-        let likeness = |choice: &Choice| {
+        let likeness = |choice: &MenuItem| {
             self.vocabulary.iter().filter(|word| choice.label.contains(*word)).count()
         };
         choices.sort_by_key(|choice| Reverse(likeness(choice)));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::names::{extension, file_name};
 
-use crate::base::disk::listing::{self, Bounds, Listing, Skip};
+use crate::base::disk::listing::{self, Bounds, Filter, Listing};
 
 pub const NAMES: &[&str] = &["target", "build", "out", "dist"];
 const COMPILED: &[&str] =
@@ -14,7 +14,7 @@ const COMPILED: &[&str] =
 const BOUNDS: Bounds = Bounds { files: 200, megabytes: 20, depth: 8 };
 
 /// What lies in those that `kept`, the submission's own folders, do not include.
-pub fn data(root: &Path, kept: &[String], skip: Skip) -> Listing {
+pub fn data(root: &Path, kept: &[String], skip: Filter) -> Listing {
     let mut all = Listing::default();
     let parents = kept.iter().map(|folder| format!("{folder}/")).chain([String::new()]);
     for name in parents.flat_map(|parent| NAMES.iter().map(move |name| format!("{parent}{name}"))) {

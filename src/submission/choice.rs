@@ -55,7 +55,7 @@ impl Chooser<'_> {
         let with_a_driver =
             assignment.toolchains.iter().filter(|(_, toolchain)| !toolchain.driver.is_empty());
         let callable: Vec<String> = with_a_driver
-            .filter(|_| assignment.has_only_functions() && !assignment.has_library_tests())
+            .filter(|_| assignment.has_only_functions() && !assignment.tests_the_codebase())
             .map(|(name, _)| name.clone())
             .collect();
         let lists = [self.languages?, &assignment.submission.languages, &callable];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::line_table::LineTable;
-use crate::evidence::Frame;
+use crate::evidence::StackFrame;
 
 pub struct OwnFiles<'a> {
     /// The text of each, by its name within the submission.
@@ -15,7 +15,7 @@ pub struct OwnFiles<'a> {
 
 impl OwnFiles<'_> {
     /// The innermost first.
-    pub fn frames(&self, calls: &str, table: Option<&LineTable>) -> Vec<Frame> {
+    pub fn frames(&self, calls: &str, table: Option<&LineTable>) -> Vec<StackFrame> {
         let listed = calls.split('\x1e').flat_map(|call| {
             let fields: Vec<&str> = call.split('\x1f').collect();
             match (fields[0].parse::<u32>(), &fields[1..]) {
@@ -24,7 +24,7 @@ impl OwnFiles<'_> {
                     let pairs = values.as_chunks().0.iter();
                     let values = pairs.map(|&[name, value]| (name.into(), value.into())).collect();
                     let (file, function) = (file.replace('\\', "/"), (*function).to_owned());
-                    Some(vec![Frame { file, line, function, values }])
+                    Some(vec![StackFrame { file, line, function, values }])
                 }
                 _ => None,
             }
@@ -35,7 +35,7 @@ impl OwnFiles<'_> {
                 let file = self.named(&frame.file)?.to_owned();
                 // Kotlin numbers the lines of inlined code from the file's end on.
                 let is_there = self.texts[&file].lines().nth(frame.line.checked_sub(1)? as usize);
-                is_there.map(|_| Frame { file, ..frame })
+                is_there.map(|_| StackFrame { file, ..frame })
             })
             .collect()
     }
@@ -65,7 +65,8 @@ mod tests {
         let calls = "1\x1fcourse.py\x1fask\x1e1\x1f/usr/lib/random.py\x1fpick\x1e\
             9\x1fb/Main.java\x1finlined\x1e2\x1fb/Main.java\x1fmain\x1fn\x1f3\x1e";
         let values = vec![("n".to_owned(), "3".to_owned())];
-        let main = Frame { file: "b/Main.java".into(), line: 2, function: "main".into(), values };
+        let main =
+            StackFrame { file: "b/Main.java".into(), line: 2, function: "main".into(), values };
         assert_eq!(own.frames(calls, None), [main]);
     }
 }

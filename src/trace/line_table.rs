@@ -4,7 +4,7 @@ use std::path::Path;
 
 use addr2line::Loader;
 
-use crate::evidence::Frame;
+use crate::evidence::StackFrame;
 
 pub struct LineTable(Loader);
 
@@ -15,14 +15,14 @@ impl LineTable {
     }
 
     /// Several where the compiler has put one function into another, the innermost first.
-    pub fn frames_at(&self, address: u64) -> Vec<Frame> {
+    pub fn frames_at(&self, address: u64) -> Vec<StackFrame> {
         let Ok(mut found) = self.0.find_frames(address) else { return Vec::new() };
         let frame = |found: addr2line::Frame<_>| {
             let place = found.location?;
             let name = found.function.and_then(|name| Some(name.demangle().ok()?.into_owned()));
             let function = name.unwrap_or_default().split(['(', '[']).next()?.to_owned();
             let file = place.file?.trim_start_matches("./").to_owned();
-            Some(Frame { file, line: place.line?, function, values: Vec::new() })
+            Some(StackFrame { file, line: place.line?, function, values: Vec::new() })
         };
         std::iter::from_fn(|| found.next().ok()?).filter_map(frame).collect()
     }

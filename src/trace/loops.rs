@@ -5,20 +5,20 @@ use std::ops::RangeInclusive;
 
 use lazy_regex::{regex, regex_captures};
 
-use crate::evidence::{Frame, Stop};
+use crate::evidence::{StackFrame, Stop};
 
 /// Each sighting lists the innermost call first. Where a flood is seen only as it prints, a loop
 /// over a collection may be all that shows of the endless loop around it.
 pub fn stop_of(
-    sightings: &[Vec<Frame>],
+    sightings: &[Vec<StackFrame>],
     texts: &BTreeMap<String, String>,
     is_a_flood: bool,
 ) -> Option<Stop> {
     // The earlier ones may be from before the loop.
-    let late: Vec<Vec<&Frame>> =
+    let late: Vec<Vec<&StackFrame>> =
         sightings[sightings.len() / 2..].iter().map(|calls| calls.iter().rev().collect()).collect();
     if let Some(call) = sightings.last().and_then(|calls| recurring(calls)) {
-        let is_in_a_loop = |calls: &Vec<&Frame>| calls.len() == late[0].len();
+        let is_in_a_loop = |calls: &Vec<&StackFrame>| calls.len() == late[0].len();
         if !late.iter().all(is_in_a_loop) {
             return Some(Stop::Recursed(call));
         }
@@ -49,15 +49,15 @@ pub fn stop_of(
     };
     let values: BTreeMap<_, _> =
         frames().flat_map(|it| &it.values).filter(stays).cloned().collect();
-    let frame = Frame { line, values: values.into_iter().collect(), ..first[depth].clone() };
+    let frame = StackFrame { line, values: values.into_iter().collect(), ..first[depth].clone() };
     Some(if found.is_some() { Stop::Loops(frame) } else { Stop::Lingers(frame) })
 }
 
 /// The call that stands most often in a stack, if its function is there again and again.
-pub fn recurring(calls: &[Frame]) -> Option<Frame> {
-    let times = |call: &Frame| calls.iter().filter(|other| other.is_at(call)).count();
+pub fn recurring(calls: &[StackFrame]) -> Option<StackFrame> {
+    let times = |call: &StackFrame| calls.iter().filter(|other| other.is_at(call)).count();
     let most = calls.iter().max_by_key(|call| (times(call), call.line))?;
-    (times(most) > 2).then(|| Frame { values: Vec::new(), ..most.clone() })
+    (times(most) > 2).then(|| StackFrame { values: Vec::new(), ..most.clone() })
 }
 
 struct Loop {
@@ -143,9 +143,11 @@ mod tests {
 
     /// Each sighting is its lines, the innermost first.
     fn named(file: &str, source: &str, sightings: &[&[u32]], is_a_flood: bool) -> (u32, bool) {
-        let frame = |line: &u32| Frame { file: file.into(), line: *line, ..Frame::default() };
+        let frame =
+            |line: &u32| StackFrame { file: file.into(), line: *line, ..StackFrame::default() };
         let twice = sightings.iter().chain(sightings);
-        let sightings: Vec<Vec<Frame>> = twice.map(|it| it.iter().map(frame).collect()).collect();
+        let sightings: Vec<Vec<StackFrame>> =
+            twice.map(|it| it.iter().map(frame).collect()).collect();
         match stop_of(&sightings, &[(file.into(), source.into())].into(), is_a_flood).unwrap() {
             Stop::Loops(frame) => (frame.line, true),
             Stop::Lingers(frame) | Stop::Recursed(frame) => (frame.line, false),

@@ -1,6 +1,6 @@
 //! Pure: pairs the lines of a dialogue with the student's lines that printed them in a replay.
 
-use crate::evidence::{Frame, Printers};
+use crate::evidence::{Printers, StackFrame};
 use crate::reply::Screen;
 
 const MOST_LINES: usize = 400;
@@ -8,7 +8,7 @@ const MOST_LINES: usize = 400;
 /// `prints` are the replay's, and `replies` the same text as the judged run showed it. A buffer may
 /// have cut that at other places, and a line editor's echo is only among the prints.
 pub fn printers<'a>(
-    prints: impl Iterator<Item = (Frame, &'a [u8])>,
+    prints: impl Iterator<Item = (StackFrame, &'a [u8])>,
     replies: &[&str],
 ) -> Vec<Vec<Printers>> {
     let mut lines: Vec<(Vec<u8>, Printers)> = Vec::new();
@@ -55,8 +55,9 @@ mod tests {
     fn lines_find_their_printers_wherever_a_buffer_has_cut_them() {
         let prints = [(1, "A? "), (2, "Sum: "), (3, "5\n"), (4, "\n5\n")];
         let found = |replies: &[&str]| -> Vec<Vec<(usize, u32)>> {
-            let prints =
-                prints.map(|(line, text)| (Frame { line, ..Frame::default() }, text.as_bytes()));
+            let prints = prints.map(|(line, text)| {
+                (StackFrame { line, ..StackFrame::default() }, text.as_bytes())
+            });
             let lines = printers(prints.into_iter(), replies).into_iter().flatten();
             lines
                 .map(|by| by.into_iter().map(|(from, frame)| (from, frame.line)).collect())

@@ -6,7 +6,7 @@ use super::loops;
 use super::printers::printers;
 use crate::base::error::Result;
 use crate::console::{Launcher, Wait};
-use crate::evidence::{Finding, Frame, Setup, Stop, Trace};
+use crate::evidence::{Finding, Setup, StackFrame, Stop, Trace};
 use crate::process::{Completeness, Doing, Ending, Limit, Limits, Marking, Site};
 use crate::reply::{Fault, Screen};
 
@@ -90,7 +90,7 @@ impl Tracer<'_> {
         Ok(Some(trace))
     }
 
-    fn frames(&self, site: &Site) -> Vec<Frame> {
+    fn frames(&self, site: &Site) -> Vec<StackFrame> {
         self.own.frames(&site.calls, self.table.as_ref())
     }
 

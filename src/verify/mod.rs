@@ -1,7 +1,7 @@
 //! Proof that an assignment grades well: right programs pass, and each known mistake fails the
 //! rules that it should and no others.
 
-mod copies;
+mod solution_files;
 
 mod mutants;
 mod mutations;
@@ -11,9 +11,9 @@ use std::fs;
 use std::path::PathBuf;
 
 pub use mutants::{Fate, Mutants};
-pub use proof::{Case, Proof};
+pub use proof::{Proof, Specimen};
 
-use self::copies::{copy_solution, text_of};
+use self::solution_files::{copy_solution, text_of};
 
 use crate::assignment::Assignment;
 use crate::assignment::model::{Kind, Test};
@@ -27,7 +27,7 @@ use crate::report::{Points, Report};
 pub const FOLDER: &str = "verify";
 
 pub struct Checked<'a> {
-    pub case: &'a Case,
+    pub case: &'a Specimen,
     /// `None` if an edit does not apply.
     pub report: Option<Report>,
     pub problems: Vec<Problem>,
@@ -59,7 +59,7 @@ pub enum Problem {
 pub fn try_case<'a>(
     grader: &Grader,
     assignment: &Assignment,
-    case: &'a Case,
+    case: &'a Specimen,
 ) -> Result<Checked<'a>> {
     let scratch = Scratch::new()?;
     let copies = copy_solution(grader, assignment, &case.solution, scratch.path())?;
@@ -96,7 +96,7 @@ fn edit(files: &[PathBuf], old: &str, new: &str) -> Result<Option<Problem>> {
     }
 }
 
-fn problems(assignment: &Assignment, case: &Case, report: &Report) -> Vec<Problem> {
+fn problems(assignment: &Assignment, case: &Specimen, report: &Report) -> Vec<Problem> {
     let problem = |result: &crate::report::RuleResult| {
         let (rule, status) = (result.id.clone(), result.status);
         if case.fails.contains(&rule) {
@@ -144,7 +144,7 @@ fn problems(assignment: &Assignment, case: &Case, report: &Report) -> Vec<Proble
 }
 
 /// The required rules that no mistake shows to be able to fail.
-pub fn unproved<'a>(assignment: &'a Assignment, cases: &[Case]) -> Vec<&'a str> {
+pub fn unproved<'a>(assignment: &'a Assignment, cases: &[Specimen]) -> Vec<&'a str> {
     // A model alone is a first draft, which `--mutate` puts to the test.
     let has_a_proof = assignment.model_path.is_none() || cases.len() > 1;
     let required = assignment.rules.iter().filter(|(_, rule)| has_a_proof && rule.must_pass());

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::copies::{copy_solution, own_files, text_of};
 use super::mutations::{Mutation, mutations_of};
+use super::solution_files::{copy_solution, own_files, text_of};
 use crate::assignment::Assignment;
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
@@ -11,7 +11,7 @@ use crate::grader::{Grader, Request};
 use crate::report::Points;
 use crate::submission::extension;
 
-pub struct Source {
+pub struct MutatedFile {
     pub name: String,
     pub text: String,
     pub mutations: Vec<Mutation>,
@@ -30,7 +30,7 @@ pub struct Mutants<'a> {
     assignment: &'a Assignment,
     solution: PathBuf,
     full_marks: Points,
-    pub sources: Vec<Source>,
+    pub sources: Vec<MutatedFile>,
 }
 
 impl<'a> Mutants<'a> {
@@ -48,9 +48,9 @@ impl<'a> Mutants<'a> {
         let source = |file: &crate::base::disk::listing::File| {
             let text = text_of(&file.path)?;
             let mutations = mutations_of(&text, &extension(&file.name))?;
-            Some(Source { name: file.name.clone(), text, mutations })
+            Some(MutatedFile { name: file.name.clone(), text, mutations })
         };
-        let sources: Vec<Source> =
+        let sources: Vec<MutatedFile> =
             own_files(grader, assignment, solution)?.iter().filter_map(source).collect();
         if sources.is_empty() {
             return Err(Error::usage(
@@ -66,7 +66,7 @@ impl<'a> Mutants<'a> {
         })
     }
 
-    pub fn fate(&self, source: &Source, mutation: &Mutation) -> Result<Fate> {
+    pub fn fate(&self, source: &MutatedFile, mutation: &Mutation) -> Result<Fate> {
         let scratch = Scratch::new()?;
         copy_solution(self.grader, self.assignment, &self.solution, scratch.path())?;
         let path = scratch.path().join(&source.name);

@@ -64,7 +64,7 @@ struct Edit {
 }
 
 /// One program to grade, and what must come of it.
-pub struct Case {
+pub struct Specimen {
     pub name: String,
     pub solution: PathBuf,
     pub edits: Vec<(String, String)>,
@@ -73,7 +73,7 @@ pub struct Case {
     pub skips: Vec<String>,
 }
 
-impl Case {
+impl Specimen {
     pub fn all_of(assignment: &Assignment) -> Result<Vec<Self>> {
         let folder = assignment.folder.as_ref().map(|folder| folder.join(FOLDER)).ok_or_else(|| {
             let name = &assignment.name;

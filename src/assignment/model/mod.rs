@@ -200,7 +200,7 @@ impl Spec {
     }
 
     /// Whether any test calls or reads the code, apart from its main program.
-    pub fn has_library_tests(&self) -> bool {
+    pub fn tests_the_codebase(&self) -> bool {
         self.tests.iter().any(|test| test.kind() != TestKind::Program)
     }
 

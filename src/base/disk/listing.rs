@@ -68,10 +68,10 @@ impl Refusal {
 }
 
 /// Decides from an entry's name and path whether it is left out, uncounted.
-pub type Skip<'a> = &'a dyn Fn(&str, &Path) -> bool;
+pub type Filter<'a> = &'a dyn Fn(&str, &Path) -> bool;
 
 /// `root` must be canonical, so that links can be compared with it.
-pub fn list(root: &Path, bounds: Bounds, skip: Skip) -> Result<Listing, Refusal> {
+pub fn list(root: &Path, bounds: Bounds, skip: Filter) -> Result<Listing, Refusal> {
     let mut listing = Listing::default();
     let walk = WalkDir::new(root).min_depth(1).into_iter();
     let kept = walk.filter_entry(|entry| !skip(&readable_name(entry.file_name()), entry.path()));
@@ -107,7 +107,7 @@ pub fn list(root: &Path, bounds: Bounds, skip: Skip) -> Result<Listing, Refusal>
     Ok(listing)
 }
 
-fn leads_to_a_listed_file(target: &Path, root: &Path, skip: Skip) -> bool {
+fn leads_to_a_listed_file(target: &Path, root: &Path, skip: Filter) -> bool {
     let is_skipped = |path: &Path| skip(&readable_name(path.file_name().unwrap_or_default()), path);
     target.starts_with(root)
         && target.is_file()

@@ -1,27 +1,39 @@
 //! A results folder through one `grade` or `merge`: what it held, what it is given, and what it
 //! then holds. Marks and sheets are safe on the disk before any result is replaced.
 
+pub mod changes;
+pub mod copies;
+pub mod earlier;
+pub mod grades_csv;
+mod hand_back;
+pub mod memory;
+pub mod merge;
+pub mod publish;
+pub mod store;
 #[cfg(test)]
 mod tests;
+pub mod upgrade;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::earlier::{Earlier, RESULTS_FILE};
+use self::earlier::{Earlier, RESULTS_FILE};
+use self::memory::{Kept, Memory, Whereabouts, resolved, way_from};
+use self::merge::ShardFolder;
 use super::marks::{LEDGER_FILE, Ledger, MarksFile, intake};
-use super::memory::{Kept, Memory, Origin, resolved, way_from};
-use super::merge::Part;
 use super::settle::Sheets;
-use super::{Download, Gradebook, LateDays, Overrides, Roster, Store, publish, run};
+use super::{Download, Gradebook, LateDays, Overrides, Roster, Store, batch};
+
 use crate::assignment::Assignment;
 use crate::base::error::{Context, Error, Result};
-use crate::report::{ClassResults, HandIn, Points, class_summary, one_line};
+use crate::report::class::summary;
+use crate::report::{ClassResults, HandIn, Points, one_line};
 
 /// What the instructor gives beside the submissions.
 #[derive(Default)]
-pub struct Given {
+pub struct Inputs {
     pub roster: Option<PathBuf>,
     pub gradebook: Option<PathBuf>,
     pub column: Option<String>,
@@ -29,12 +41,12 @@ pub struct Given {
     /// The assignment's own, by which its column may be named too.
     pub titles: Vec<String>,
     pub marks: Option<PathBuf>,
-    pub forget: Vec<Remembered>,
+    pub forget: Vec<SheetKind>,
     pub late_days: LateDays,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Remembered {
+pub enum SheetKind {
     Roster,
     Gradebook,
 }
@@ -47,7 +59,7 @@ pub struct Folder {
     fresh: Vec<(Kept, Vec<u8>)>,
     sheets: Sheets,
     marks: Option<MarksFile>,
-    parts: Vec<Part>,
+    parts: Vec<ShardFolder>,
     /// What is taken from the folder's memory, in words.
     pub recalled: Vec<String>,
     warnings: Vec<String>,
@@ -55,7 +67,12 @@ pub struct Folder {
 
 impl Folder {
     /// Writes nothing, so that a mistake in a sheet costs no time. `parts` are the shards to merge.
-    pub fn open(out: &Path, assignment: &str, given: &Given, parts: Vec<Part>) -> Result<Self> {
+    pub fn open(
+        out: &Path,
+        assignment: &str,
+        given: &Inputs,
+        parts: Vec<ShardFolder>,
+    ) -> Result<Self> {
         let memory = Memory::read(out)?;
         let (earlier, sheets, fresh, recalled, warnings) = Default::default();
         let mut folder = Self {
@@ -102,7 +119,7 @@ impl Folder {
     }
 
     /// Another assignment is what a forgotten `--assignment` looks like.
-    fn check_the_assignment(&mut self, given: &Given) -> Result<()> {
+    fn check_the_assignment(&mut self, given: &Inputs) -> Result<()> {
         let (out, ours) = (self.out.display(), &self.memory.assignment);
         let ledger = Ledger::read(&self.out, ours)?;
         let is_another = !self.earlier.submissions.is_empty() && self.earlier.assignment != *ours;
@@ -128,9 +145,9 @@ impl Folder {
         Ok(())
     }
 
-    fn read_sheets(&mut self, given: &Given) -> Result<()> {
-        let roster = self.find(Remembered::Roster, given)?;
-        let book = self.find(Remembered::Gradebook, given)?;
+    fn read_sheets(&mut self, given: &Inputs) -> Result<()> {
+        let roster = self.find(SheetKind::Roster, given)?;
+        let book = self.find(SheetKind::Gradebook, given)?;
         let Memory { assignment, column, scale, .. } = &mut self.memory;
         let read = |path: PathBuf| {
             let named = |column: Option<&str>| Gradebook::read(&path, column, assignment, *scale);
@@ -154,8 +171,8 @@ impl Folder {
     }
 
     /// The file to read: the one that is given, or else the folder's copy, or else a shard's.
-    fn find(&mut self, what: Remembered, given: &Given) -> Result<Option<PathBuf>> {
-        let is_the_roster = what == Remembered::Roster;
+    fn find(&mut self, what: SheetKind, given: &Inputs) -> Result<Option<PathBuf>> {
+        let is_the_roster = what == SheetKind::Roster;
         let (called, file) =
             if is_the_roster { ("roster", &given.roster) } else { ("gradebook", &given.gradebook) };
         let of = |memory: &Memory| {
@@ -200,8 +217,8 @@ impl Folder {
             (kept, path) = (Some(ours), Some(copy));
         }
         match what {
-            Remembered::Roster => self.memory.roster = kept,
-            Remembered::Gradebook => {
+            SheetKind::Roster => self.memory.roster = kept,
+            SheetKind::Gradebook => {
                 (self.memory.gradebook, (self.memory.column, self.memory.scale)) = (kept, settings);
             }
         }
@@ -228,7 +245,7 @@ impl Folder {
         overrides: Option<&Path>,
     ) {
         let is_built_in = !Path::new(assignment).exists();
-        self.memory.origin = Some(Origin {
+        self.memory.origin = Some(Whereabouts {
             download: way_from(&self.out, download),
             within: within.map(String::from),
             assignment: if is_built_in {
@@ -250,7 +267,7 @@ impl Folder {
     ) -> Result<()> {
         let own = |id: &String| overrides.used.get(id).map_or(assignment, |(_, changed)| changed);
         self.resolve_marks(download.hand_ins(), &|index| {
-            run::worth(own(&download.entries[index].hand_in.id)).collect()
+            batch::worth(own(&download.entries[index].hand_in.id)).collect()
         })
     }
 
@@ -347,7 +364,5 @@ fn about_what_is_missing(
         ),
     ];
     let lists = lists.into_iter().filter(|(ids, _)| !ids.is_empty());
-    lists
-        .map(|(ids, what)| format!("{what}: {}", class_summary::first_of(ids).join(", ")))
-        .collect()
+    lists.map(|(ids, what)| format!("{what}: {}", summary::first_of(ids).join(", "))).collect()
 }

@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::{Folder, Given};
+use super::merge::merge;
+use super::{Folder, Inputs};
 use crate::base::error::Result;
-use crate::class::marking::{Marking, Refusal, Typed};
+use crate::class::Store;
+use crate::class::marks::marking::{Marking, Rejection, TypedMark};
 use crate::class::marks::{LEDGER_FILE, Slot};
-use crate::class::{Store, merge};
 use crate::report::{ClassResults, Shard};
 
 const EVERYONE: [usize; 4] = [0, 1, 2, 3];
@@ -48,7 +49,7 @@ impl Course {
             .grade(
                 "out",
                 results(&EVERYONE, None, 9),
-                &Given { roster, gradebook, ..Given::default() },
+                &Inputs { roster, gradebook, ..Inputs::default() },
             )
             .unwrap();
         course
@@ -67,7 +68,7 @@ impl Course {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
-    fn grade(&self, out: &str, mut results: ClassResults, given: &Given) -> Result<String> {
+    fn grade(&self, out: &str, mut results: ClassResults, given: &Inputs) -> Result<String> {
         let mut folder = Folder::open(&self.path(out), "hw", given, Vec::new())?;
         folder.check_against_results(&self::results(&EVERYONE, None, 9))?;
         Ok(folder.publish(&mut results, &Store::open(&self.path(out))?)?.join("\n"))
@@ -75,20 +76,20 @@ impl Course {
 
     fn grade_with(&self, name: &str, rows: &str) -> String {
         let marks = Some(self.write(name, format!("id,rule,points,comment\n{rows}")));
-        self.grade("out", results(&EVERYONE, None, 9), &Given { marks, ..Given::default() })
+        self.grade("out", results(&EVERYONE, None, 9), &Inputs { marks, ..Inputs::default() })
             .unwrap()
     }
 
     fn grade_shards(&self) {
         for (index, students) in [(1, [0, 2]), (2, [1, 3])] {
             let part = results(&students, Some(Shard { index, count: 2 }), 9);
-            self.grade(&format!("part-{index}"), part, &Given::default()).unwrap();
+            self.grade(&format!("part-{index}"), part, &Inputs::default()).unwrap();
         }
     }
 
     fn merge(&self) {
         let (mut whole, parts) = merge(&[self.path("part-1"), self.path("part-2")]).unwrap();
-        let folder = Folder::open(&self.path("out"), "hw", &Given::default(), parts).unwrap();
+        let folder = Folder::open(&self.path("out"), "hw", &Inputs::default(), parts).unwrap();
         folder.publish(&mut whole, &Store::open(&self.path("out")).unwrap()).unwrap();
     }
 
@@ -109,9 +110,9 @@ impl Course {
     }
 }
 
-fn typed(student: usize, points: &str) -> Typed {
+fn typed(student: usize, points: &str) -> TypedMark {
     let slot = Slot { rule: Some("logic".into()), line: None };
-    Typed { id: student.to_string(), slot, points: Some(points.into()), comment: None }
+    TypedMark { id: student.to_string(), slot, points: Some(points.into()), comment: None }
 }
 
 #[derive(Clone, Debug)]
@@ -151,7 +152,7 @@ proptest! {
     fn no_sequence_of_commands_and_kills_loses_a_mark_or_a_penalty(steps in prop::collection::vec(step(), 1..9)) {
         let course = Course::new();
         let (mut marks, mut unmerged) = (BTreeMap::new(), BTreeMap::new());
-        let grade = |results| course.grade("out", results, &Given::default()).map(drop).unwrap();
+        let grade = |results| course.grade("out", results, &Inputs::default()).map(drop).unwrap();
         // No two steps give the same points, so that it shows whose mark stands.
         for (points, step) in (1..).zip(steps) {
             match step {
@@ -226,7 +227,7 @@ fn a_mark_is_pointed_out_once_its_rule_has_changed_and_until_it_is_confirmed() {
     let with = |worth, hash: &str| {
         let rule_hashes = [("logic".to_owned(), hash.to_owned())].into();
         let results = ClassResults { rule_hashes, ..results(&EVERYONE, None, worth) };
-        course.grade("out", results, &Given::default()).unwrap();
+        course.grade("out", results, &Inputs::default()).unwrap();
         Marking::open(&course.path("out")).unwrap().0
     };
     let doubts = |marking: &Marking| -> Vec<String> {
@@ -238,7 +239,7 @@ fn a_mark_is_pointed_out_once_its_rule_has_changed_and_until_it_is_confirmed() {
     assert_eq!(course.scores()[0], "");
     let mut marking = with(4, "b");
     assert_eq!(doubts(&marking), ["the rule `logic` has changed since it was marked"]);
-    marking.mark(&[Typed { points: None, ..typed(0, "") }], 1).unwrap();
+    marking.mark(&[TypedMark { points: None, ..typed(0, "") }], 1).unwrap();
     assert!(doubts(&marking).is_empty());
 }
 
@@ -255,7 +256,7 @@ fn an_act_is_stored_whole_or_not_at_all_and_undone_only_where_it_still_stands() 
     assert_eq!(marking.ledger.revision(), 0);
     marking.mark(&[typed(0, "2,5"), typed(1, "0"), typed(2, "9")], 0).unwrap();
     assert_eq!(scores(&marking), [2.5, 0.0, 9.0, 2.0]);
-    assert!(matches!(marking.mark(&[typed(2, "8")], 0), Err(Refusal::Outdated(_))));
+    assert!(matches!(marking.mark(&[typed(2, "8")], 0), Err(Rejection::Outdated(_))));
     marking.mark(&[typed(2, "8")], 1).unwrap();
     assert_eq!(marking.undo(1).unwrap(), 1);
     assert_eq!(scores(&marking), [2.0, 1.0, 8.0, 2.0]);
@@ -265,7 +266,7 @@ fn an_act_is_stored_whole_or_not_at_all_and_undone_only_where_it_still_stands() 
 fn a_damaged_line_of_marks_stops_the_run_and_a_lost_file_is_made_good_from_the_results() {
     let course = Course::new();
     course.grade_with("marks.csv", "0,logic,5,\n");
-    let again = || course.grade("out", results(&EVERYONE, None, 9), &Given::default());
+    let again = || course.grade("out", results(&EVERYONE, None, 9), &Inputs::default());
     course.write("out/marks.jsonl", course.read("out/marks.jsonl").replace("edits", "ed"));
     assert!(again().unwrap_err().to_string().contains("marks.jsonl, line 1"));
     fs::remove_file(course.path("out/marks.jsonl")).unwrap();
@@ -280,7 +281,7 @@ fn times_outlive_a_sheet_without_any_and_no_input_is_overwritten() {
         course.grade(
             "out",
             results(&EVERYONE, None, 9),
-            &Given { roster: Some(roster), ..Given::default() },
+            &Inputs { roster: Some(roster), ..Inputs::default() },
         )
     };
     with(course.write("names.csv", "id,name\n0,A\n1,B\n2,C\n3,D\n")).unwrap();
@@ -312,6 +313,6 @@ fn a_sheet_that_is_not_as_it_was_written_is_kept() {
     assert_eq!(course.column("out/gradebook.csv", 1), ["2", "1", "2", "2"]);
     fs::create_dir(course.path("term")).unwrap();
     course.write("term/grades.csv", "my own");
-    course.grade("term", results(&EVERYONE, None, 9), &Given::default()).unwrap();
+    course.grade("term", results(&EVERYONE, None, 9), &Inputs::default()).unwrap();
     assert!(is_kept("term", "my own"));
 }

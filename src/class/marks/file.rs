@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use super::rubric::{self, check_addition, check_range};
 use crate::base::error::{Error, Result};
 use crate::class::directory::Directory;
-use crate::class::roster::is_a_remark;
-use crate::class::sheet::{Sheet, unguarded};
+use crate::class::sheets::roster::is_a_remark;
+use crate::class::sheets::sheet::{Sheet, unguarded};
 use crate::report::{HandIn, Mark, Points, one_line};
 
 const HEADINGS: [&[&str]; 4] =
@@ -18,10 +18,10 @@ const MOST_ERRORS_SHOWN: usize = 20;
 
 pub struct MarksFile {
     pub path: PathBuf,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<MarkRow>,
 }
 
-pub(super) struct Row {
+pub(super) struct MarkRow {
     /// Where it is written.
     pub place: String,
     pub id: String,
@@ -57,7 +57,7 @@ impl MarksFile {
                 Ok(None) if comment.is_empty() => {}
                 Ok(points) => {
                     let mark = Mark { rule, points, comment, ..Mark::default() };
-                    rows.push(Row { place, id: unguarded(&row.get(id)), mark });
+                    rows.push(MarkRow { place, id: unguarded(&row.get(id)), mark });
                 }
             }
         }
@@ -71,7 +71,7 @@ impl MarksFile {
         worth: &dyn Fn(usize) -> IndexMap<String, Points>,
     ) -> Result<()> {
         let (directory, mut seen) = (Directory::new(all), HashMap::new());
-        let mut resolve = |row: &mut Row| {
+        let mut resolve = |row: &mut MarkRow| {
             let whose = directory.only(&row.id)?;
             let (rules, Mark { rule, points, .. }) = (worth(whose), &mut row.mark);
             row.id = all[whose].id.clone();

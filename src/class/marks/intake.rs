@@ -6,10 +6,10 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::file::{MarksFile, refuse};
-use super::ledger::{Edit, Ledger, Slot, Source, Version};
+use super::ledger::{Author, Edit, Ledger, Slot, SlotVersion};
 use super::rubric::Rubric;
 use crate::base::error::Result;
-use crate::class::earlier::Earlier;
+use crate::class::folder::earlier::Earlier;
 use crate::report::{ClassResults, Graded, Mark};
 
 /// For a student's id and a slot, what a source would have there.
@@ -44,11 +44,11 @@ pub fn adopt(ledger: &mut Ledger, offer: Offer) {
         .into_iter()
         .filter(|((id, slot), marks)| !marks.is_empty() && ledger.history(id, slot).is_empty());
     let edits = unknown.map(|((id, slot), marks)| Edit::new(&id, &slot, marks)).collect();
-    ledger.add(Source::Results, None, edits);
+    ledger.add(Author::Results, None, edits);
 }
 
 pub fn take_a_shard(ledger: &mut Ledger, path: &str, offer: Offer, warnings: &mut Vec<String>) {
-    let source = Source::Shard(path.to_owned());
+    let source = Author::Shard(path.to_owned());
     let edits = edits_for(ledger, &source, path, offer, warnings);
     ledger.add(source, None, edits);
 }
@@ -79,7 +79,7 @@ pub fn take_a_file(
     }));
     let source = edition_of(ledger, path, &offer);
     let mut withdrawn = Vec::new();
-    for Version { edit, .. } in ledger.latest().filter(|now| *now.source == source) {
+    for SlotVersion { edit, .. } in ledger.latest().filter(|now| *now.source == source) {
         let (kept, own) = edit.marks.split_at(edit.carried.min(edit.marks.len()));
         let is_offered = offer.contains_key(&(edit.id.clone(), edit.slot.clone()));
         if !own.is_empty() && !is_offered && graded.contains_key(&edit.id) {
@@ -100,9 +100,9 @@ pub fn take_a_file(
 const UNDO: &str = "`homeplate review` can undo that";
 
 /// A file that names none of the students that it named before is another file, under the same name.
-fn edition_of(ledger: &Ledger, path: String, offer: &Offer) -> Source {
+fn edition_of(ledger: &Ledger, path: String, offer: &Offer) -> Author {
     let editions = ledger.since(0).filter_map(|(_, entry)| match &entry.source {
-        Source::File { path: its, edition } if *its == path => Some((*edition, entry)),
+        Author::File { path: its, edition } if *its == path => Some((*edition, entry)),
         _ => None,
     });
     let editions: Vec<_> = editions.collect();
@@ -111,17 +111,17 @@ fn edition_of(ledger: &Ledger, path: String, offer: &Offer) -> Source {
         offer.is_empty() || entry.edits.iter().any(|edit| ids.contains(&edit.id))
     });
     let next = || editions.iter().map(|(edition, _)| edition + 1).max().unwrap_or(1);
-    Source::File { edition: same.map_or_else(next, |(edition, _)| *edition), path }
+    Author::File { edition: same.map_or_else(next, |(edition, _)| *edition), path }
 }
 
 fn edits_for(
     ledger: &Ledger,
-    source: &Source,
+    source: &Author,
     name: &str,
     offer: Offer,
     warnings: &mut Vec<String>,
 ) -> Vec<Edit> {
-    let is_a_file = |source: &Source| matches!(source, Source::File { .. });
+    let is_a_file = |source: &Author| matches!(source, Author::File { .. });
     let mut edits = Vec::new();
     for ((id, slot), marks) in offer {
         let history = ledger.history(&id, &slot);
@@ -129,13 +129,13 @@ fn edits_for(
             edits.extend((!marks.is_empty()).then(|| Edit::new(&id, &slot, marks)));
             continue;
         };
-        let says_so = |version: &Version| {
+        let says_so = |version: &SlotVersion| {
             are_alike(version.edit.marks.get(version.edit.carried..).unwrap_or_default(), &marks)
         };
         let (held, is_its_own) = (&now.edit.marks, now.source == source);
         if says_so(now) || are_alike(held, &marks) {
             // The file now answers for the mark, which goes when its row does.
-            let claims = is_a_file(source) && !is_its_own && *now.source != Source::Review;
+            let claims = is_a_file(source) && !is_its_own && *now.source != Author::Review;
             edits.extend(claims.then(|| now.edit.clone()));
             continue;
         }

@@ -64,7 +64,7 @@ impl Edit {
 /// Paths are from the results folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum Author {
     Review,
     /// `edition` tells different files of one name apart.
     File {
@@ -77,11 +77,11 @@ pub enum Source {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct Act {
     format: u32,
     pub at: String,
     pub assignment: String,
-    pub source: Source,
+    pub source: Author,
     /// The number of the entry that this one takes back. The first line is 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<usize>,
@@ -90,10 +90,10 @@ pub struct Entry {
 
 /// What one entry put into a slot.
 #[derive(Clone, Copy)]
-pub struct Version<'a> {
+pub struct SlotVersion<'a> {
     pub number: usize,
     pub at: &'a str,
-    pub source: &'a Source,
+    pub source: &'a Author,
     pub edit: &'a Edit,
 }
 
@@ -101,7 +101,7 @@ pub struct Version<'a> {
 pub struct Ledger {
     path: PathBuf,
     assignment: String,
-    entries: Vec<Entry>,
+    entries: Vec<Act>,
     /// For each student and slot, its edits: the index of the entry, and the index within that.
     places: IndexMap<String, IndexMap<Slot, Vec<(usize, usize)>>>,
     /// How many entries the file holds, and in how many bytes.
@@ -123,7 +123,7 @@ impl Ledger {
             let refuse = |problem: String| {
                 Error::usage(format!("{}, line {}: {problem}", path.display(), index + 1))
             };
-            match serde_json::from_slice::<Entry>(
+            match serde_json::from_slice::<Act>(
                 line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line),
             ) {
                 Ok(entry) if entry.format > FORMAT => {
@@ -169,7 +169,7 @@ impl Ledger {
     }
 
     /// This assignment's entries after a revision, each with its number.
-    pub fn since(&self, revision: usize) -> impl DoubleEndedIterator<Item = (usize, &Entry)> {
+    pub fn since(&self, revision: usize) -> impl DoubleEndedIterator<Item = (usize, &Act)> {
         let later = self.entries.iter().enumerate().skip(revision);
         later
             .filter(|(_, entry)| entry.assignment == self.assignment)
@@ -185,25 +185,30 @@ impl Ledger {
             .find(|name| *name != self.assignment)
     }
 
-    fn version(&self, (at, within): (usize, usize)) -> Version<'_> {
+    fn version(&self, (at, within): (usize, usize)) -> SlotVersion<'_> {
         let entry = &self.entries[at];
-        Version { number: at + 1, at: &entry.at, source: &entry.source, edit: &entry.edits[within] }
+        SlotVersion {
+            number: at + 1,
+            at: &entry.at,
+            source: &entry.source,
+            edit: &entry.edits[within],
+        }
     }
 
     /// The oldest first.
-    pub fn history(&self, id: &str, slot: &Slot) -> Vec<Version<'_>> {
+    pub fn history(&self, id: &str, slot: &Slot) -> Vec<SlotVersion<'_>> {
         let places = self.places.get(id).and_then(|slots| slots.get(slot));
         places.into_iter().flatten().map(|place| self.version(*place)).collect()
     }
 
     /// The latest version of each of a student's slots, emptied ones too.
-    pub fn latest_of(&self, id: &str) -> impl Iterator<Item = Version<'_>> {
+    pub fn latest_of(&self, id: &str) -> impl Iterator<Item = SlotVersion<'_>> {
         let slots = self.places.get(id).into_iter().flat_map(IndexMap::values);
         slots.filter_map(|places| Some(self.version(*places.last()?)))
     }
 
     /// The same for all students.
-    pub fn latest(&self) -> impl Iterator<Item = Version<'_>> {
+    pub fn latest(&self) -> impl Iterator<Item = SlotVersion<'_>> {
         self.places.keys().flat_map(|id| self.latest_of(id))
     }
 
@@ -212,13 +217,13 @@ impl Ledger {
     }
 
     /// They count at once, and last only after `save`.
-    pub fn add(&mut self, source: Source, undoes: Option<usize>, edits: Vec<Edit>) {
+    pub fn add(&mut self, source: Author, undoes: Option<usize>, edits: Vec<Edit>) {
         if edits.is_empty() {
             return;
         }
         let at = format!("{:.0}", jiff::Timestamp::now());
         let assignment = self.assignment.clone();
-        self.entries.push(Entry { format: FORMAT, at, assignment, source, undoes, edits });
+        self.entries.push(Act { format: FORMAT, at, assignment, source, undoes, edits });
         self.index_from(self.entries.len() - 1);
     }
 

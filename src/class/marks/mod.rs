@@ -5,9 +5,10 @@ mod file;
 pub mod intake;
 mod lay;
 mod ledger;
+pub mod marking;
 mod rubric;
 
 pub use file::MarksFile;
 pub use lay::{added, lay, take_back};
-pub use ledger::{Edit, Entry, LEDGER_FILE, Ledger, Slot, Source};
+pub use ledger::{Act, Author, Edit, LEDGER_FILE, Ledger, Slot};
 pub use rubric::{Rubric, comment, points, rule_hashes};

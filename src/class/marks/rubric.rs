@@ -8,7 +8,7 @@ use crate::assignment::Assignment;
 use crate::base::disk::Fingerprint;
 use crate::base::disk::encoding::composed;
 use crate::base::error::Result;
-use crate::class::sheet::number;
+use crate::class::sheets::sheet::number;
 use crate::fairness::Status;
 use crate::report::{ClassResults, Graded, Mark, Points, harmless};
 

@@ -85,7 +85,7 @@ pub trait Callee {
     fn call<'a>(
         &self,
         calls: &mut dyn Iterator<Item = Call<'a>>,
-        import: &mut Import,
+        import: &mut Loading,
         hear: Hear<'_, 'a>,
     ) -> Result<()>;
 }
@@ -94,7 +94,7 @@ impl<F: Fn(&Call) -> Record> Callee for F {
     fn call<'a>(
         &self,
         calls: &mut dyn Iterator<Item = Call<'a>>,
-        _: &mut Import,
+        _: &mut Loading,
         hear: Hear<'_, 'a>,
     ) -> Result<()> {
         for call in calls {
@@ -105,7 +105,7 @@ impl<F: Fn(&Call) -> Record> Callee for F {
 }
 
 #[derive(Default)]
-pub struct Import {
+pub struct Loading {
     /// The file does not parse, or importing it never got to the end.
     pub failed: bool,
     pub fault: Option<CallFault>,
@@ -201,7 +201,7 @@ impl Callee for Caller<'_> {
     fn call<'a>(
         &self,
         calls: &mut dyn Iterator<Item = Call<'a>>,
-        import: &mut Import,
+        import: &mut Loading,
         hear: Hear<'_, 'a>,
     ) -> Result<()> {
         let mut workspace = Workspace::new()?;
@@ -264,7 +264,7 @@ impl Caller<'_> {
         &self,
         workspace: &mut Workspace,
         batch: &[Call],
-        import: &Import,
+        import: &Loading,
     ) -> Result<(impl Iterator<Item = Record> + use<>, Ending, Duration)> {
         let runnable = self.runnable;
         runnable.clean(workspace)?;

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde_json::Value as Json;
 
 use super::call::{Call, variables_of};
+use super::called::Called;
 use super::driver::{Callee, Caller};
-use super::judge::{Failure, judge, right_for};
+use super::judge::{FailedCall, judge, right_for};
 use super::mended::Mended;
-use super::tally::Called;
 use super::values::to_json;
 use crate::base::error::Result;
 use crate::console::{Launcher, Terminals};
@@ -43,11 +43,9 @@ impl<'a> Mender<'a> {
             let (rule, broken) = (&finding.rule, &of_rule[&finding.rule]);
             let used = match &finding.reason {
                 Reason::Call { .. } => {
-                    let own = called
-                        .tallies
-                        .iter()
-                        .filter(|it| assignment.functions[*it.0].rule == *rule);
-                    let failures: Vec<&Failure> = own.flat_map(|it| &it.1.failures).collect();
+                    let own =
+                        called.tables.iter().filter(|it| assignment.functions[*it.0].rule == *rule);
+                    let failures: Vec<&FailedCall> = own.flat_map(|it| &it.1.failures).collect();
                     // Where one mended function is enough, the mistake is that one's.
                     let alone = suspects
                         .iter()
@@ -71,7 +69,7 @@ impl<'a> Mender<'a> {
                     let (mended, used) = &played[broken];
                     // Samples are not drawn again. A function that always gives the same explains them.
                     let is_constant = |table: &&str| {
-                        let failures = &called.tallies[table].failures;
+                        let failures = &called.tables[table].failures;
                         failures.iter().all(|failure| failure.result == failures[0].result)
                     };
                     let is_cured = match reason {
@@ -103,7 +101,7 @@ impl<'a> Mender<'a> {
                 .flat_map(|rule| assignment.functions.iter().filter(move |it| it.1.rule == *rule));
             let suspect =
                 |(table, function): (&'a String, &'a crate::assignment::model::Function)| {
-                    let failures = &called.tallies.get(table.as_str())?.failures;
+                    let failures = &called.tables.get(table.as_str())?.failures;
                     failures.iter().find(|failure| !failure.stands_alone())?;
                     // A hang is not worth repeating.
                     let hangs = failures.iter().any(|it| matches!(it.fault, CallFault::Stopped(_)));
@@ -158,10 +156,10 @@ impl<'a> Mender<'a> {
         Ok((act(&mended)?, mended.into_called()))
     }
 
-    fn cures(&self, mended: &Mended, failures: &[&Failure<'a>]) -> Result<bool> {
+    fn cures(&self, mended: &Mended, failures: &[&FailedCall<'a>]) -> Result<bool> {
         let assignment = self.caller.assignment;
         let mut calls = mended.calls(&self.caller.series)?;
-        for Failure { call, .. } in failures.iter().copied() {
+        for FailedCall { call, .. } in failures.iter().copied() {
             let Some(record) = calls(call)? else { return Ok(false) };
             if judge(assignment, call, &right_for(assignment, call)?, record)?.is_some() {
                 return Ok(false);

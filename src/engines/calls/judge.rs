@@ -11,7 +11,7 @@ use crate::base::language::{Text, text};
 use crate::evidence::CallFault;
 use crate::reply::Comparison;
 
-pub struct Failure<'a> {
+pub struct FailedCall<'a> {
     pub call: Call<'a>,
     pub wanted: Text,
     pub fault: CallFault,
@@ -19,7 +19,7 @@ pub struct Failure<'a> {
     pub result: Option<String>,
 }
 
-impl Failure<'_> {
+impl FailedCall<'_> {
     /// A right value of the wrong type plays rightly, so it explains no other failure.
     pub fn is_only_the_type(&self) -> bool {
         matches!(self.fault, CallFault::Returned { wrong_type: true, .. })
@@ -63,7 +63,7 @@ pub fn judge<'a>(
     call: &Call<'a>,
     right: &Right,
     record: Record,
-) -> Result<Option<Failure<'a>>> {
+) -> Result<Option<FailedCall<'a>>> {
     let function = &assignment.functions[call.table];
     let (variables, tolerance) =
         (variables_of(function, call), function.tolerance.or(assignment.tolerance));
@@ -76,7 +76,7 @@ pub fn judge<'a>(
         None => right.returns.as_ref().is_none_or(|right| is_same(right, value, tolerance)),
     };
     let failure = |wanted: Text, fault, result| {
-        Ok(Some(Failure { call: call.clone(), wanted, fault, result }))
+        Ok(Some(FailedCall { call: call.clone(), wanted, fault, result }))
     };
     let mut result = None;
     let fault = match record {

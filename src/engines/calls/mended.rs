@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::Value as Json;
 
 use super::call::{Call, calls_of, variables_of};
-use super::driver::{Callee, Import, Record};
+use super::driver::{Callee, Loading, Record};
 use super::values::{from_json, to_json};
 use crate::assignment::Assignment;
 use crate::base::error::Result;
@@ -95,7 +95,7 @@ impl<'a> Mended<'a> {
                 }
                 Ok(())
             };
-            model.call(&mut [call].into_iter(), &mut Import::default(), &mut hear).ok()?;
+            model.call(&mut [call].into_iter(), &mut Loading::default(), &mut hear).ok()?;
             return result;
         }
         let Some(accepts) = &function.accepts else {

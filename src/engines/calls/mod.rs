@@ -1,18 +1,18 @@
 //! Function rules: the student's functions are called in their own process and judged here.
 
 mod call;
+mod called;
 mod driver;
 mod follow;
 mod judge;
 mod mended;
-mod tally;
 mod values;
 
 pub use call::{Call, Right};
+pub use called::{Called, ModelResults, call_all, results_of_the_model};
 pub use driver::{Callee, Caller, Driver, Record};
 pub use follow::Mender;
 pub use judge::right_for;
-pub use tally::{Called, Results, call_all, results_of_the_model};
 
 use crate::assignment::Assignment;
 

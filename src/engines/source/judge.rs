@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use lazy_regex::regex_is_match;
 
-use super::program::{Id, Program};
+use super::call_graph::{CallGraph, Id};
 use crate::assignment::model::{Construct, Demand, Test};
 use crate::evidence::{SourceFault, SourceLine};
 use crate::syntax::{Call, Import, PartKind};
@@ -21,7 +21,7 @@ fn changes_its_object(method: &str) -> bool {
 type Found = (Id, u32, bool);
 
 pub struct Judge<'a> {
-    pub program: &'a Program<'a>,
+    pub program: &'a CallGraph<'a>,
     /// The names that the assignment's own code calls.
     pub tested: &'a HashSet<String>,
     pub has_a_main: bool,

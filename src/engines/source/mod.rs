@@ -1,36 +1,36 @@
 //! `uses` and `avoids`: demands on the source, which is parsed and never run.
 
+mod call_graph;
 mod judge;
-mod program;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 use std::fs;
 
+use call_graph::CallGraph;
 use judge::Judge;
-use program::Program;
 
 use crate::assignment::Assignment;
 use crate::assignment::model::TestKind;
 use crate::base::disk::encoding::readable;
 use crate::evidence::{Evidence, Finding, Reason, SourceFault};
-use crate::submission::{self, Library};
+use crate::submission::{self, Codebase};
 use crate::syntax;
 
-pub fn examine(assignment: &Assignment, library: &Library) -> Evidence {
+pub fn examine(assignment: &Assignment, codebase: &Codebase) -> Evidence {
     if assignment.tests.iter().all(|test| test.kind() != TestKind::Source) {
         return Evidence::default();
     }
-    let own = library.files.iter().filter(|file| !submission::is_provided(file, assignment));
+    let own = codebase.files.iter().filter(|file| !submission::is_provided(file, assignment));
     let texts: Vec<(&str, String)> =
         own.map(|file| (&*file.name, submission::text_of(file))).collect();
-    examine_texts(assignment, &library.language, &texts)
+    examine_texts(assignment, &codebase.language, &texts)
 }
 
 fn examine_texts(assignment: &Assignment, language: &str, texts: &[(&str, String)]) -> Evidence {
     let outlines = texts.iter().map(|(name, text)| Some((*name, syntax::outline(language, text)?)));
-    let program = outlines.collect::<Option<_>>().map(|files| Program::new(language, files));
+    let program = outlines.collect::<Option<_>>().map(|files| CallGraph::new(language, files));
     let (tested, mut evidence) = (&tested_names(assignment), Evidence::default());
     let has_a_main = !assignment.has_only_functions();
     for test in assignment.tests.iter().filter(|test| test.kind() == TestKind::Source) {

@@ -2,21 +2,21 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::notes::{Case, test_of};
+use super::fixture::{Fixture, Obstacle, codebase_for, the_model};
+use super::notes::{CaseResult, test_of};
 use super::run::{Errand, run};
-use super::setup::{Obstacle, Setup, library_for, the_model};
 use crate::assignment::model::Test;
 use crate::assignment::{Secrecy, Suite, wanted_by};
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::Result;
 use crate::console::RunSpec;
 use crate::evidence::{Evidence, Finding, Reason, SuiteFault, Trouble};
-use crate::submission::{Builder, Library, Unrunnable};
+use crate::submission::{Builder, Codebase, Unrunnable};
 
 /// `tests` all name the same file.
 pub fn judge(
     builder: &Builder,
-    library: &Library,
+    codebase: &Codebase,
     tests: &[&Test],
     spec: &RunSpec,
     evidence: &mut Evidence,
@@ -26,10 +26,11 @@ pub fn judge(
     let only: Vec<String> = tests.iter().map(|test| wanted_by(test)).collect();
     let (errand, secrecy) =
         (Errand { only: &only, spec, stops_early: false }, Secrecy::of(assignment, name));
-    let other = (library.language != suite.language).then(|| library_for(builder, suite.language));
-    let mut outcome = match other.as_ref().map_or(Some(library), Option::as_ref) {
-        Some(library) => run(&Setup { builder, library, suite }, &errand)?,
-        None => super::run::Outcome {
+    let other =
+        (codebase.language != suite.language).then(|| codebase_for(builder, suite.language));
+    let mut outcome = match other.as_ref().map_or(Some(codebase), Option::as_ref) {
+        Some(codebase) => run(&Fixture { builder, codebase, suite }, &errand)?,
+        None => super::run::SuiteRun {
             obstacle: Some(Obstacle::Trouble(Trouble::OtherLanguage(suite.language))),
             ..Default::default()
         },
@@ -45,7 +46,7 @@ pub fn judge(
         tests.iter().min_by_key(|test| assignment.rules[&test.rule].hidden).map(|test| &test.rule);
     for (test, only) in tests.iter().zip(&only) {
         let (rule, is_hidden) = (&test.rule, assignment.rules[&test.rule].hidden);
-        let own: Vec<&Case> =
+        let own: Vec<&CaseResult> =
             outcome.cases.iter().filter(|(name, _)| name.contains(only)).collect();
         let finding = |case: Option<&String>, trouble: &Trouble, share| {
             let (case, trouble) = match case {
@@ -117,7 +118,7 @@ pub fn judge(
 }
 
 /// How many cases each test has is the instructor's to say, so one that never ran still counts.
-fn add_the_unrun(cases: &mut Vec<Case>, wanted: &[String]) {
+fn add_the_unrun(cases: &mut Vec<CaseResult>, wanted: &[String]) {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     cases.iter().for_each(|(name, _)| *counts.entry(test_of(name).to_owned()).or_default() += 1);
     for name in wanted {
@@ -143,8 +144,8 @@ fn cases_of_the_model(builder: &Builder, suite: &Suite, errand: &Errand) -> Resu
     }
     let Some(submission) = &the_model(builder)? else { return Ok(Vec::new()) };
     let builder = &Builder { submission, ..*builder };
-    let Some(library) = &library_for(builder, suite.language) else { return Ok(Vec::new()) };
-    let outcome = run(&Setup { builder, library, suite }, errand)?;
+    let Some(codebase) = &codebase_for(builder, suite.language) else { return Ok(Vec::new()) };
+    let outcome = run(&Fixture { builder, codebase, suite }, errand)?;
     let is_clean =
         outcome.obstacle.is_none() && outcome.cases.iter().all(|(_, trouble)| trouble.is_none());
     let names: Vec<String> = outcome.cases.into_iter().map(|(name, _)| name).collect();

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::cases::without;
-use super::run::{Errand, Outcome, run};
-use super::setup::{Obstacle, Setup, file_name, folder_of, library_for, stem, the_model};
+use super::fixture::{Fixture, Obstacle, codebase_for, file_name, folder_of, stem, the_model};
+use super::run::{Errand, SuiteRun, run};
 use crate::assignment::model::Test;
 use crate::assignment::{Suite, language_of};
 use crate::base::disk::listing::File;
@@ -46,11 +46,11 @@ pub fn judge(
     };
     let on = |submission: &Submission| {
         let builder = &Builder { submission, ..*builder };
-        let library = &library_for(builder, suite.language).ok_or_else(|| {
+        let codebase = &codebase_for(builder, suite.language).ok_or_else(|| {
             Error::Assignment(format!("error: the model has no source that {name} could test"))
         })?;
         run(
-            &Setup { builder, library, suite },
+            &Fixture { builder, codebase, suite },
             &Errand { only: &[String::new()], spec, stops_early: true },
         )
     };
@@ -113,7 +113,7 @@ pub fn judge(
 }
 
 /// Why the tests do not accept a solution, and in which case. They may skip some.
-fn objection(outcome: Outcome) -> Option<(Option<String>, Trouble)> {
+fn objection(outcome: SuiteRun) -> Option<(Option<String>, Trouble)> {
     let has_a_pass = outcome.cases.iter().any(|(_, trouble)| trouble.is_none());
     let mut failed =
         outcome.cases.into_iter().filter_map(|(name, trouble)| Some((Some(name), trouble?)));

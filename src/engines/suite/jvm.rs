@@ -4,8 +4,8 @@
 use indexmap::IndexMap;
 use lazy_regex::{Captures, regex, regex_captures};
 
-use super::notes::Case;
-use super::setup::{Obstacle, Readied, Ready, Setup, file_name};
+use super::fixture::{Fixture, Obstacle, Readied, Ready, file_name};
+use super::notes::CaseResult;
 use crate::assignment::JUNIT;
 use crate::base::disk::listing::File;
 use crate::base::error::Result;
@@ -18,9 +18,9 @@ const FOLDER: &str = "homeplate-suite/";
 /// A helper that is left out takes its users along in the next.
 const MOST_BUILDS: usize = 4;
 
-pub fn prepare(setup: &Setup) -> Result<Readied> {
-    let Setup { builder, library, suite } = *setup;
-    let supplied = libraries_for(builder.assignment, builder.tools, &library.language);
+pub fn prepare(fixture: &Fixture) -> Result<Readied> {
+    let Fixture { builder, codebase, suite } = *fixture;
+    let supplied = libraries_for(builder.assignment, builder.tools, &codebase.language);
     if supplied.iter().any(|it| it.names == [JUNIT] && !it.is_fetched()) {
         return Ok(Err(Obstacle::Trouble(Trouble::NoFramework("JUnit 5"))));
     }
@@ -33,7 +33,7 @@ pub fn prepare(setup: &Setup) -> Result<Readied> {
     };
     let own_classes = top_level(suite.language, &suite.text);
     let (mut packages, mut unlinked) = (IndexMap::new(), Vec::new());
-    for file in &library.files {
+    for file in &codebase.files {
         let text = text_of(file);
         let package = syntax::package_of(&text).unwrap_or_default().to_owned();
         let names = top_level(if extension(&file.name) == "kt" { "kotlin" } else { "java" }, &text);
@@ -53,20 +53,20 @@ pub fn prepare(setup: &Setup) -> Result<Readied> {
     let (name, mut text) =
         (format!("{FOLDER}{}", file_name(&suite.name)), moved(&suite.text, &package, &packages));
     let support: Vec<_> =
-        setup.supporting_sources().filter(|(_, text)| !text.contains("@Test")).collect();
+        fixture.supporting_sources().filter(|(_, text)| !text.contains("@Test")).collect();
     let support = support.iter().map(|(name, text)| {
         (format!("{FOLDER}{}", file_name(name)), moved(text, &package, &packages))
     });
     let support: Vec<_> = support.collect();
-    let (mut left_out, mut first_failure) = (Vec::<Case>::new(), None);
+    let (mut left_out, mut first_failure) = (Vec::<CaseResult>::new(), None);
     for _ in 0..MOST_BUILDS {
         let runner =
             (format!("{RUNNER}.java"), include_str!("runners/HomeplateSuite.java").to_owned());
         let added = [vec![runner, (name.clone(), text.clone())], support.clone()].concat();
         let is_linked = &|file: &File| !unlinked.contains(&&file.name);
-        match builder.prepare_around(&Around { library, added: &added, is_linked })? {
+        match builder.prepare_around(&Around { codebase, added: &added, is_linked })? {
             Ok(mut runnable) => {
-                setup.furnish(&mut runnable, "");
+                fixture.furnish(&mut runnable, "");
                 let whole = |class: &String| {
                     (
                         "class",
@@ -176,7 +176,7 @@ fn leave_out(
     language: &str,
     (file, text): (&str, &mut String),
     [output, first]: [&str; 2],
-    left_out: &mut Vec<Case>,
+    left_out: &mut Vec<CaseResult>,
 ) -> bool {
     let parts = syntax::test_parts(language, text);
     let mut faulty: IndexMap<usize, (&TestPart, String)> = IndexMap::new();

@@ -5,11 +5,11 @@
 
 mod cases;
 mod catches;
+mod fixture;
 mod jvm;
 mod notes;
 mod run;
 mod scripts;
-mod setup;
 
 use minijinja::value::Serde;
 
@@ -20,15 +20,16 @@ use crate::base::error::Result;
 use crate::console::RunSpec;
 use crate::evidence::Evidence;
 use crate::run::settings::Settings;
-use crate::submission::{Builder, Library};
+use crate::submission::{Builder, Codebase};
 
-pub fn examine(builder: &Builder, library: &Library, settings: &Settings) -> Result<Evidence> {
+pub fn examine(builder: &Builder, codebase: &Codebase, settings: &Settings) -> Result<Evidence> {
     let (assignment, mut evidence) = (builder.assignment, Evidence::default());
     let is_kept = |test: &&Test| {
         test.suite.is_some() && assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop)
     };
     let all = || assignment.tests.iter().filter(is_kept);
-    let fits = |test: &Test| test.suite.as_deref().and_then(language_of) == Some(&library.language);
+    let fits =
+        |test: &Test| test.suite.as_deref().and_then(language_of) == Some(&codebase.language);
     // A rule may have a suite for each language that is accepted.
     let applies =
         |test: &&Test| fits(test) || !all().any(|other| other.rule == test.rule && fits(other));
@@ -49,7 +50,7 @@ pub fn examine(builder: &Builder, library: &Library, settings: &Settings) -> Res
     }
     for (spec, tests) in &sittings {
         match tests[0].catches.is_empty() {
-            true => cases::judge(builder, library, tests, spec, &mut evidence)?,
+            true => cases::judge(builder, codebase, tests, spec, &mut evidence)?,
             false => catches::judge(builder, tests[0], spec, settings.workers, &mut evidence)?,
         }
     }

@@ -14,12 +14,12 @@ use crate::evidence::Trouble;
 const MESSAGE_LINES: usize = 8;
 
 /// `None` is a pass.
-pub type Case = (String, Option<Trouble>);
+pub type CaseResult = (String, Option<Trouble>);
 
 #[derive(Default)]
 pub struct Noted {
     pub listed: Vec<String>,
-    pub cases: Vec<Case>,
+    pub cases: Vec<CaseResult>,
     /// The last case that started, unless it has ended.
     pub running: Option<String>,
     pub started: usize,
@@ -29,7 +29,7 @@ pub struct Noted {
 }
 
 /// What the places in a trace are read by.
-pub struct Files<'a> {
+pub struct TraceFiles<'a> {
     /// The suite's file name, without its ending, and its text.
     pub suite: (&'a str, &'a str),
     /// The names of the student's own files.
@@ -45,7 +45,7 @@ fn unescaped(field: &str) -> String {
     parts.collect::<Vec<_>>().join("\\")
 }
 
-pub fn read(text: &str, token: &str, files: &Files) -> Noted {
+pub fn read(text: &str, token: &str, files: &TraceFiles) -> Noted {
     let mut noted = Noted::default();
     let lines =
         text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')?.strip_prefix(token));
@@ -76,7 +76,7 @@ pub fn read(text: &str, token: &str, files: &Files) -> Noted {
     noted
 }
 
-impl Files<'_> {
+impl TraceFiles<'_> {
     fn failure(&self, message: &str, calls: &[String]) -> Trouble {
         let calls = calls.iter().rev().filter_map(|call| {
             let (file, line) = call.rsplit_once(':')?;
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn only_whole_lines_with_the_token_count() {
-        let files = Files {
+        let files = TraceFiles {
             suite: ("test_a", "import a\n  assert a.f()\n"),
             own: &["src/a.py".to_owned()],
         };

@@ -6,8 +6,8 @@ use std::fs;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::time::{Duration, Instant};
 
-use super::notes::{self, Case, Files, Noted, test_of};
-use super::setup::{Obstacle, Ready, Setup, stem};
+use super::fixture::{Fixture, Obstacle, Ready, stem};
+use super::notes::{self, CaseResult, Noted, TraceFiles, test_of};
 use super::{jvm, scripts};
 use crate::base::disk;
 use crate::base::error::{Context, Result};
@@ -24,8 +24,8 @@ const PATIENT_HANGS: usize = 2;
 const MOST_NOTES: u64 = 16 << 20;
 
 #[derive(Default)]
-pub struct Outcome {
-    pub cases: Vec<Case>,
+pub struct SuiteRun {
+    pub cases: Vec<CaseResult>,
     pub obstacle: Option<Obstacle>,
     /// The process ended outside any case, so there may be cases that nobody knows of.
     pub cut_short: Option<Ending>,
@@ -41,33 +41,33 @@ pub struct Errand<'a> {
     pub stops_early: bool,
 }
 
-pub fn run(setup: &Setup, errand: &Errand) -> Result<Outcome> {
-    let readied = match setup.suite.language {
-        "python" => scripts::python(setup)?,
-        "javascript" => scripts::node(setup)?,
-        _ => jvm::prepare(setup)?,
+pub fn run(fixture: &Fixture, errand: &Errand) -> Result<SuiteRun> {
+    let readied = match fixture.suite.language {
+        "python" => scripts::python(fixture)?,
+        "javascript" => scripts::node(fixture)?,
+        _ => jvm::prepare(fixture)?,
     };
     let ready = match readied {
         Ok(ready) => ready,
-        Err(obstacle) => return Ok(Outcome { obstacle: Some(obstacle), ..Outcome::default() }),
+        Err(obstacle) => return Ok(SuiteRun { obstacle: Some(obstacle), ..SuiteRun::default() }),
     };
     loop {
         // A run may show that the tests need the real clock.
         let (pinning, outcome) =
-            (ready.runnable.pinning(), to_the_last_case(setup, &ready, errand)?);
+            (ready.runnable.pinning(), to_the_last_case(fixture, &ready, errand)?);
         if ready.runnable.pinning() == pinning {
-            return Ok(Outcome { pinning, ..outcome });
+            return Ok(SuiteRun { pinning, ..outcome });
         }
     }
 }
 
-fn to_the_last_case(setup: &Setup, ready: &Ready, errand: &Errand) -> Result<Outcome> {
-    let mut outcome = Outcome { cases: ready.left_out.clone(), ..Outcome::default() };
+fn to_the_last_case(fixture: &Fixture, ready: &Ready, errand: &Errand) -> Result<SuiteRun> {
+    let mut outcome = SuiteRun { cases: ready.left_out.clone(), ..SuiteRun::default() };
     let (mut listed, mut hangs) = (Vec::new(), 0);
     loop {
         let done: HashSet<String> = outcome.cases.iter().map(|(name, _)| name.clone()).collect();
         let (usual, room) = (
-            setup.builder.assignment.limits,
+            fixture.builder.assignment.limits,
             if hangs < PATIENT_HANGS { ROOM } else { ROOM / 3.0 },
         );
         let limits = Limits {
@@ -75,7 +75,7 @@ fn to_the_last_case(setup: &Setup, ready: &Ready, errand: &Errand) -> Result<Out
             cpu_seconds: usual.cpu_seconds * room,
             ..usual
         };
-        let (noted, ending, last_share) = once(setup, ready, errand, &done, limits)?;
+        let (noted, ending, last_share) = once(fixture, ready, errand, &done, limits)?;
         outcome.runs += 1;
         listed.extend(noted.listed);
         outcome.cases.extend(noted.cases.into_iter().filter(|(name, _)| !done.contains(name)));
@@ -126,7 +126,7 @@ fn as_written(ending: Ending, limits: Limits) -> Ending {
 /// What one process noted, how it ended, and the share of its time that came after its last note.
 /// The runner removes the file's name before any other code runs, so only it and we can reach it.
 fn once(
-    setup: &Setup,
+    fixture: &Fixture,
     ready: &Ready,
     errand: &Errand,
     done: &HashSet<String>,
@@ -171,11 +171,11 @@ fn once(
         let said = crate::reply::Screen::of(&heard.bytes).text;
         return Err(crate::base::error::Error::machine(format!(
             "the runner of {} did not start ({:?}):\n{said}",
-            setup.suite.name, heard.ending
+            fixture.suite.name, heard.ending
         )));
     }
     let own: Vec<String> = runnable.own_files.iter().map(|file| file.name.clone()).collect();
-    let files = Files { suite: (stem(&setup.suite.name), &setup.suite.text), own: &own };
+    let files = TraceFiles { suite: (stem(&fixture.suite.name), &fixture.suite.text), own: &own };
     let text = text.replace(&notes::escaped(&workspace.copy().join("").to_string_lossy()), "/");
     Ok((notes::read(&text, &token, &files), heard.ending.unwrap_or(Ending::Exited(0)), last_share))
 }

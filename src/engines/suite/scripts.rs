@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use lazy_regex::{Captures, regex};
 
-use super::setup::{Obstacle, Readied, Ready, Setup, file_name, folder_of, stem, the_model};
+use super::fixture::{Fixture, Obstacle, Readied, Ready, file_name, folder_of, stem, the_model};
 use crate::base::disk::listing::File;
 use crate::base::error::Result;
 use crate::evidence::Trouble;
@@ -14,22 +14,22 @@ use crate::syntax;
 const NODE_RUNNER: &str = "homeplate_suite.cjs";
 
 fn prepare(
-    setup: &Setup,
+    fixture: &Fixture,
     runner: (&str, &str),
     suite: (&str, String),
     plan: Vec<(&'static str, String)>,
 ) -> Result<Readied> {
-    let base = setup.base();
+    let base = fixture.base();
     let added = [(runner.0.to_owned(), runner.1.to_owned()), (suite.0.to_owned(), suite.1)];
-    let added = added.into_iter().chain(setup.supporting_sources());
+    let added = added.into_iter().chain(fixture.supporting_sources());
     let added: Vec<_> = added.map(|(name, text)| (format!("{base}{name}"), text)).collect();
-    let prepared = setup.builder.prepare_around(&Around {
-        library: setup.library,
+    let prepared = fixture.builder.prepare_around(&Around {
+        codebase: fixture.codebase,
         added: &added,
         is_linked: &|_| true,
     })?;
     Ok(prepared.map_err(Obstacle::Unrunnable).map(|mut runnable| {
-        setup.furnish(&mut runnable, &base);
+        fixture.furnish(&mut runnable, &base);
         // A fork would have modules loaded that the runner means to choose.
         runnable.stop_forking();
         Ready {
@@ -41,16 +41,16 @@ fn prepare(
 }
 
 /// A student's only file is the one that the tests import, whatever it is called.
-fn only_source<'a>(setup: &Setup<'a>) -> Option<&'a File> {
+fn only_source<'a>(fixture: &Fixture<'a>) -> Option<&'a File> {
     let mut own =
-        setup.library.files.iter().filter(|file| !is_provided(file, setup.builder.assignment));
+        fixture.codebase.files.iter().filter(|file| !is_provided(file, fixture.builder.assignment));
     own.next().filter(|_| own.next().is_none())
 }
 
-pub fn python(setup: &Setup) -> Result<Readied> {
-    let (suite, assignment, base) = (setup.suite, setup.builder.assignment, setup.base());
+pub fn python(fixture: &Fixture) -> Result<Readied> {
+    let (suite, assignment, base) = (fixture.suite, fixture.builder.assignment, fixture.base());
     let from_the_base = |name: &str| "../".repeat(base.matches('/').count()) + name;
-    let sources = || setup.library.files.iter().chain(&setup.library.tests);
+    let sources = || fixture.codebase.files.iter().chain(&fixture.codebase.tests);
     let above = |file: &'_ File| -> Vec<String> {
         let ends = file.name.rmatch_indices('/').map(|(slash, _)| slash).chain([0]);
         ends.map(|end| from_the_base(&file.name[..end])).collect()
@@ -58,14 +58,14 @@ pub fn python(setup: &Setup) -> Result<Readied> {
     let folders: IndexSet<String> =
         [String::new()].into_iter().chain(sources().flat_map(above)).collect();
     let model =
-        the_model(setup.builder)?.into_iter().flat_map(|model| model.files).map(|file| file.name);
+        the_model(fixture.builder)?.into_iter().flat_map(|model| model.files).map(|file| file.name);
     let wanted = model
         .chain(assignment.submission.files.iter().cloned())
         .filter(|name| name.ends_with(".py"));
     let mut plan: Vec<_> = folders.into_iter().map(|folder| ("folder", folder)).collect();
     plan.extend(wanted.map(|name| ("wanted", stem(&name).to_owned())));
-    plan.extend(setup.library.files.iter().map(|file| ("source", from_the_base(&file.name))));
-    plan.extend(only_source(setup).map(|file| ("only-source", from_the_base(&file.name))));
+    plan.extend(fixture.codebase.files.iter().map(|file| ("source", from_the_base(&file.name))));
+    plan.extend(only_source(fixture).map(|file| ("only-source", from_the_base(&file.name))));
     plan.extend(syntax::needs_pytest(&suite.text).then(|| ("pytest", String::new())));
     plan.extend(
         assignment
@@ -76,16 +76,16 @@ pub fn python(setup: &Setup) -> Result<Readied> {
             .then(|| ("plugins", String::new())),
     );
     prepare(
-        setup,
+        fixture,
         ("homeplate_suite.py", include_str!("runners/homeplate_suite.py")),
         (&suite.name, suite.text.clone()),
         plan,
     )
 }
 
-pub fn node(setup: &Setup) -> Result<Readied> {
-    let suite = setup.suite;
-    let text = match redirected(setup) {
+pub fn node(fixture: &Fixture) -> Result<Readied> {
+    let suite = fixture.suite;
+    let text = match redirected(fixture) {
         Ok(text) => text,
         Err(name) => return Ok(Err(Obstacle::Trouble(Trouble::NoModule(name)))),
     };
@@ -98,10 +98,11 @@ pub fn node(setup: &Setup) -> Result<Readied> {
         stem(&suite.name),
         if is_a_module { "mjs" } else { "cjs" }
     );
-    let up = "../".repeat(setup.base().matches('/').count());
-    let sources = setup.library.files.iter().map(|file| ("source", format!("./{up}{}", file.name)));
+    let up = "../".repeat(fixture.base().matches('/').count());
+    let sources =
+        fixture.codebase.files.iter().map(|file| ("source", format!("./{up}{}", file.name)));
     let readied = prepare(
-        setup,
+        fixture,
         (NODE_RUNNER, include_str!("runners/homeplate_suite.js")),
         (&name, text),
         sources.collect(),
@@ -114,9 +115,9 @@ pub fn node(setup: &Setup) -> Result<Readied> {
 
 /// The suite with each import of the student's code led to their file. Every line keeps its
 /// number. `Err` is a name that no file has.
-fn redirected(setup: &Setup) -> std::result::Result<String, String> {
-    let (suite, mut lacking) = (setup.suite, None);
-    let up = "../".repeat(format!("{}{}", setup.base(), suite.name).matches('/').count());
+fn redirected(fixture: &Fixture) -> std::result::Result<String, String> {
+    let (suite, mut lacking) = (fixture.suite, None);
+    let up = "../".repeat(format!("{}{}", fixture.base(), suite.name).matches('/').count());
     let pattern = regex!(
         r#"(?<named>(?<how>\bimport|\b(?:const|let|var))\s*\{(?<names>[^{}]*)\}\s*(?:from\s*|=\s*require\(\s*)|\bfrom\s*|\b(?:require|import)\(\s*)['"](?<path>\.[^'"]*)['"](?<close>\s*\))?"#
     );
@@ -130,7 +131,7 @@ fn redirected(setup: &Setup) -> std::result::Result<String, String> {
         if suite.support.iter().any(|file| named(&file)) || path.ends_with(".json") {
             return found[0].to_owned();
         }
-        let Some(file) = setup.library.files.iter().find(named).or(only_source(setup)) else {
+        let Some(file) = fixture.codebase.files.iter().find(named).or(only_source(fixture)) else {
             lacking.get_or_insert(file_name(path).to_owned());
             return String::new();
         };

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use super::answer_key::AnswerKey;
 use super::case::Case;
 use super::extras::Extras;
 use super::judge::{Judge, Judged};
 use super::play::{Played, play};
 use super::script::Script;
-use super::sheet::Sheet;
 use super::skips::Habits;
 use crate::base::error::Result;
 use crate::base::parallel;
@@ -19,7 +19,7 @@ use crate::run::{Answer, End, Target};
 #[derive(Clone)]
 pub struct Bench<'a> {
     pub target: &'a Target<'a>,
-    pub sheet: &'a Sheet<'a>,
+    pub answer_key: &'a AnswerKey<'a>,
     /// To the program's own questions.
     pub answers: Vec<Answer>,
     pub uses_asides: bool,
@@ -88,10 +88,10 @@ impl<'a> Bench<'a> {
             }
         }
         let habits =
-            Habits::of(self.sheet, runs.iter().map(|(case, script, it)| (*case, *script, it)));
+            Habits::of(self.answer_key, runs.iter().map(|(case, script, it)| (*case, *script, it)));
         let sat = |(case, script, played)| {
             let judged = Judge {
-                sheet: self.sheet,
+                answer_key: self.answer_key,
                 habits: &habits,
                 case,
                 script,
@@ -112,7 +112,7 @@ impl Sitting<'_> {
     fn judge_of<'s>(&'s self, sat: &'s Sat) -> Judge<'s> {
         let (case, script, played) = (sat.case, sat.script, &sat.played);
         Judge {
-            sheet: self.bench.sheet,
+            answer_key: self.bench.answer_key,
             habits: &self.habits,
             case,
             script,
@@ -169,9 +169,9 @@ impl Sitting<'_> {
         script: &Script,
         attempt: u64,
     ) -> Result<(Played, Judged)> {
-        let (played, sheet) = (bench.play(case, script, attempt)?, bench.sheet);
+        let (played, answer_key) = (bench.play(case, script, attempt)?, bench.answer_key);
         let judged = Judge {
-            sheet,
+            answer_key,
             habits: &self.habits,
             case,
             script,

@@ -6,24 +6,24 @@ use super::part::Tested;
 use super::script::Finish;
 use crate::assignment::{CodeLine, Datum, Leeway, Wanted};
 use crate::evidence::{CodeShown, Place, Trial};
-use crate::harness::{Outcome, Outline, Results, Seen, called_in, names_in_code};
+use crate::harness::{Definitions, Outcome, Results, Seen, called_in, names_in_code};
 use crate::reply::{CodeFault, Fault, as_seen};
 use crate::run::{End, names_in};
 
-pub struct Weighed {
+pub struct JudgedCode {
     /// With whether it is in doubt. A crash is left to the judge of the run's end.
     pub fault: Option<(Fault, bool)>,
     pub shown: CodeShown,
     pub trials: Vec<(Place, Trial)>,
 }
 
-pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Option<Weighed> {
+pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Option<JudgedCode> {
     let (lines, none) = (script.code.as_deref()?, Results::default());
     let results = played.results.as_ref().unwrap_or(&none);
     let tolerance = case.comparison(script).tolerance;
     let leeway = Leeway { tolerance, numbers_are_truths: language == "c", as_seen: Some(as_seen) };
     let as_python = language == "python";
-    let mut weighed = Weighed { fault: None, shown: CodeShown::default(), trials: Vec::new() };
+    let mut weighed = JudgedCode { fault: None, shown: CodeShown::default(), trials: Vec::new() };
     let mut stop = |line: usize, seen: Option<&Seen>, fault: Option<(CodeFault, bool)>| {
         weighed.shown = shown(lines, line, seen, as_python);
         weighed.fault = fault.map(|(fault, doubt)| (Fault::Code(fault.into()), doubt));
@@ -80,7 +80,7 @@ pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Opt
         }
         _ => stop(lines.len(), None, None),
     }
-    Some(Weighed { trials, ..weighed })
+    Some(JudgedCode { trials, ..weighed })
 }
 
 fn fault_in(
@@ -166,15 +166,15 @@ fn shown(lines: &[CodeLine], last: usize, seen: Option<&Seen>, as_python: bool) 
 pub fn point_at_definitions(
     shown: &mut CodeShown,
     complaint: &str,
-    outline: &Outline,
+    definitions: &Definitions,
     all_code: &[String],
 ) {
     let called = shown.lines.last().map(|line| called_in(&line.text)).unwrap_or_default();
-    let places: Vec<_> = called.iter().filter_map(|(name, _)| outline.place_of(name)).collect();
+    let places: Vec<_> = called.iter().filter_map(|(name, _)| definitions.place_of(name)).collect();
     shown.defined = places.first().filter(|first| places.iter().all(|it| it == *first)).cloned();
     let used: Vec<String> = shown.lines.iter().flat_map(|line| names_in_code(&line.text)).collect();
     let is_spoken_for = |name: &str| all_code.iter().any(|it| it == name);
     let mut missing = names_in(complaint).filter(|name| used.iter().any(|it| it == name));
-    shown.near_miss =
-        missing.find_map(|name| Some((name.to_owned(), outline.near_miss(name, &is_spoken_for)?)));
+    shown.near_miss = missing
+        .find_map(|name| Some((name.to_owned(), definitions.near_miss(name, &is_spoken_for)?)));
 }

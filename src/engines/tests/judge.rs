@@ -1,12 +1,12 @@
 //! Pure: holds what came of a script to what it wants, and yields a finding and the trials.
 
+use super::answer_key::AnswerKey;
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::lines_of;
 use super::part::{Part, Tested};
 use super::play::Played;
 use super::script::{Finish, Script};
-use super::sheet::Sheet;
 use super::skips::{Habits, OwnLine};
 use super::trials::trials_of;
 use super::{code, labels, leftovers};
@@ -34,7 +34,7 @@ impl Judged {
 }
 
 pub struct Judge<'a> {
-    pub sheet: &'a Sheet<'a>,
+    pub answer_key: &'a AnswerKey<'a>,
     pub habits: &'a Habits,
     pub case: &'a Case<'a>,
     pub script: &'a Script,
@@ -119,7 +119,12 @@ impl Judge<'_> {
     }
 
     fn tested(&self) -> Tested<'_> {
-        Tested { sheet: self.sheet, case: self.case, script: self.script, played: self.played }
+        Tested {
+            answer_key: self.answer_key,
+            case: self.case,
+            script: self.script,
+            played: self.played,
+        }
     }
 
     pub fn teach(&self, extras: &mut Extras) {
@@ -158,7 +163,7 @@ impl Judge<'_> {
             }
         }
         // Where only numbers count and words are wanted, a message of the program's own may have any.
-        let answer = self.sheet.answer_in(&part.wanted);
+        let answer = self.answer_key.answer_in(&part.wanted);
         if comparison.compare == Compare::Numbers
             && answer.contains(char::is_alphabetic)
             && !answer.contains(char::is_numeric)
@@ -214,7 +219,7 @@ impl Judge<'_> {
 
     fn wanted_lines(&self, wanted: &str) -> Vec<Line> {
         let is_strict = self.case.comparison(self.script).compare == Compare::Exact;
-        let is_frame = |line: &str| !is_strict && self.sheet.frame.lines.contains(line.trim());
+        let is_frame = |line: &str| !is_strict && self.answer_key.frame.lines.contains(line.trim());
         let line =
             |line: &str| (line.to_owned(), if is_frame(line) { Skip::Costly } else { Skip::Never });
         wanted.lines().map(line).collect()
@@ -244,7 +249,7 @@ impl Judge<'_> {
         let count = (1..=part.prompt.lines().count() + 1).find(fits).unwrap_or(tail);
         let mismatch = as_lines.mismatch(&part.prompt, &last(count));
         got.truncate(got.len().saturating_sub(count));
-        let is_fixed = !self.sheet.frame.varying.contains(&shape(&part.prompt))
+        let is_fixed = !self.answer_key.frame.varying.contains(&shape(&part.prompt))
             && !part.prompt.contains(char::is_numeric)
             && comparison.compare != Compare::Exact;
         let skip = if is_fixed { Skip::Costly } else { Skip::Never };
@@ -257,12 +262,14 @@ impl Judge<'_> {
         let script = self.script;
         let ends_early = part.turn == script.turns.len()
             && script.end != Finish::Waits
-            && part.turn < self.sheet.most_reads
+            && part.turn < self.answer_key.most_reads
             && !self.case.test.refuses;
         self.case.comparison(script).compare == Compare::Numbers
             && script.writes.is_empty()
-            && script.printed().all(|text| numbers_of(&self.sheet.answer_in(text)).next().is_none())
-            && self.sheet.answer_in(&part.wanted).contains(char::is_alphabetic)
+            && script
+                .printed()
+                .all(|text| numbers_of(&self.answer_key.answer_in(text)).next().is_none())
+            && self.answer_key.answer_in(&part.wanted).contains(char::is_alphabetic)
             && !ends_early
             && !got.iter().any(|line| self.habits.is_a_message(&line.text, &script.given()))
     }

@@ -11,13 +11,14 @@ use crate::assignment::model::Compare;
 use crate::reply::ANY;
 
 pub fn differ_alone(run: Tested, part: &Part, habits: &Habits, got: &[OwnLine]) -> bool {
-    let Tested { sheet, case, script, .. } = run;
+    let Tested { answer_key, case, script, .. } = run;
     let comparison = case.comparison(script);
     let ends = part.turn == script.turns.len() && script.end != Finish::Waits;
-    let [ours, theirs] = [&sheet.frame, &habits.frame].map(|it| it.labels.get(&(part.turn, ends)));
+    let [ours, theirs] =
+        [&answer_key.frame, &habits.frame].map(|it| it.labels.get(&(part.turn, ends)));
     let own: Vec<&str> =
         got.iter().filter(|it| !it.is_beside_the_point).map(|it| it.text.as_str()).collect();
-    let (answer, own) = (sheet.answer_in(&part.wanted), own.join(" "));
+    let (answer, own) = (answer_key.answer_in(&part.wanted), own.join(" "));
     let has = |labels: Option<&HashSet<String>>, piece: &str| {
         labels.into_iter().flatten().any(|label| label.to_lowercase() == piece.to_lowercase())
     };
@@ -48,7 +49,7 @@ pub fn differ_alone(run: Tested, part: &Part, habits: &Habits, got: &[OwnLine]) 
         && (is_labelled(&answer, ours) || is_labelled(&own, theirs))
         && varying().next().is_some()
         && !may_turn_it_round
-        && !added().any(|word| sheet.wants_the_word(word))
+        && !added().any(|word| answer_key.wants_the_word(word))
         && comparison.mismatch(&wanted.join(" "), &said.join(" ")).is_none()
         && !answer.contains(ANY)
 }

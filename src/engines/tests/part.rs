@@ -1,13 +1,13 @@
 //! One test as it was played, cut into the parts that are compared.
 
+use super::answer_key::AnswerKey;
 use super::case::Case;
 use super::play::Played;
 use super::script::Script;
-use super::sheet::Sheet;
 
 #[derive(Clone, Copy)]
 pub struct Tested<'a> {
-    pub sheet: &'a Sheet<'a>,
+    pub answer_key: &'a AnswerKey<'a>,
     pub case: &'a Case<'a>,
     pub script: &'a Script,
     pub played: &'a Played,

@@ -95,13 +95,13 @@ fn doubt_second_chances(sitting: &mut Sitting) {
         let asks_it = |asked: &&Vec<(usize, Question)>| asked.iter().any(|it| it.1.is(question));
         2 * all.iter().filter(asks_it).count() > all.len().max(2)
     };
-    let sheet = sitting.bench.sheet;
+    let answer_key = sitting.bench.answer_key;
     for (sat, asked) in
         sitting.tests.iter_mut().zip(&all).filter(|it| it.0.judged.has_the_answers())
     {
         let (dialogue, given) = (&sat.played.dialogue, sat.script.given());
         let has_answered = |at: usize| {
-            dialogue[at].printed.lines().any(|line| sheet.is_like_an_answer(line, &given))
+            dialogue[at].printed.lines().any(|line| answer_key.is_like_an_answer(line, &given))
         };
         let is_a_pause = |at: usize| {
             at + 2 == dialogue.len()

@@ -3,13 +3,13 @@
 
 use std::collections::HashSet;
 
+use super::answer_key::{AnswerKey, ends_as_a_prompt, has_numbers_of_its_own};
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::{Frame, lines_of};
 use super::part::Tested;
 use super::play::Played;
 use super::script::Script;
-use super::sheet::{Sheet, ends_as_a_prompt, has_numbers_of_its_own};
 use crate::assignment::model::Compare;
 use crate::reply::{ANY, Repeats, Skip, shape, words_of};
 use crate::run::Question;
@@ -49,7 +49,7 @@ fn words_in(line: &str) -> Vec<String> {
 
 impl Habits {
     pub fn of<'a>(
-        sheet: &Sheet,
+        answer_key: &AnswerKey,
         runs: impl Iterator<Item = (&'a Case<'a>, &'a Script, &'a Played)> + Clone,
     ) -> Self {
         let frame =
@@ -63,7 +63,7 @@ impl Habits {
                 (script.printed().collect(), case.comparison(script).compare == Compare::Numbers);
             for said in played.replies(script) {
                 let wants_no_message = |text: &&str| {
-                    let answer = sheet.answer_in(text);
+                    let answer = answer_key.answer_in(text);
                     answer.contains(char::is_numeric) || (answer.is_empty() && !text.contains(ANY))
                 };
                 let own =
@@ -78,7 +78,7 @@ impl Habits {
                 }
                 match prompts(said.text).1.filter(|_| said.status.is_none()) {
                     Some(_) if said.turn == 0 => opens_so = true,
-                    Some(line) => answers_so |= sheet.is_like_an_answer(line, &given),
+                    Some(line) => answers_so |= answer_key.is_like_an_answer(line, &given),
                     None if said.status.is_none() && said.text.trim().is_empty() => {
                         silent_turns.insert(said.turn);
                     }
@@ -110,7 +110,7 @@ impl Habits {
     /// The lines of one exchange, which came in the script's `turn`.
     pub fn lines(
         &self,
-        Tested { sheet, case, script, played }: Tested,
+        Tested { answer_key, case, script, played }: Tested,
         given: &str,
         (index, turn): (usize, usize),
     ) -> Vec<OwnLine> {
@@ -125,7 +125,7 @@ impl Habits {
             |line: &str| frame.lines.contains(line) || frame.at_a_lone_end.contains(line);
         let is_an_answer = |line: &&str| {
             let line = line.trim();
-            !line.is_empty() && (!may_be_fixed(line) || sheet.is_like_an_answer(line, given))
+            !line.is_empty() && (!may_be_fixed(line) || answer_key.is_like_an_answer(line, given))
         };
         let last_answer = lines.iter().rposition(is_an_answer);
         let last_line = own_line.and_then(|own| lines.iter().rposition(|line| line.trim() == own));
@@ -134,11 +134,11 @@ impl Habits {
             let (is_last, is_frame) = (Some(at) == last_line, frame.lines.contains(line));
             let is_in_the_question = question.iter().any(|asked| asked == line);
             let has_numbers = has_numbers_of_its_own(line, given);
-            let is_like_an_answer = sheet.is_like_an_answer(line, given);
-            let is_wanted = (turn > 0 || !reads) && sheet.wants_as_an_answer(line);
+            let is_like_an_answer = answer_key.is_like_an_answer(line, given);
+            let is_wanted = (turn > 0 || !reads) && answer_key.wants_as_an_answer(line);
             let is_an_opening = reads && frame.opening.contains(line);
             let is_a_prompt = (at + 1 == lines.len() && !tail.is_empty())
-                || (is_last && (sheet.prompts.contains(line) || (turn == 0 && is_an_opening)))
+                || (is_last && (answer_key.prompts.contains(line) || (turn == 0 && is_an_opening)))
                 || (is_last && !is_wanted && !is_like_an_answer && self.asks(line, turn));
             let is_of_its_own_question = exchange.is_an_answer || (is_asked && is_in_the_question);
             let leads_to_a_read = reads
@@ -148,7 +148,7 @@ impl Habits {
             let may_be_an_answer = is_like_an_answer || frame.varying.contains(&shape(line));
             let is_harmless = !may_be_an_answer
                 && !has_numbers
-                && !words_in(line).iter().any(|it| sheet.wants_the_word(it));
+                && !words_in(line).iter().any(|it| answer_key.wants_the_word(it));
             let comes_last = is_harmless
                 && may_be_fixed(line)
                 && last_answer.is_some_and(|last| last < at)
@@ -163,7 +163,7 @@ impl Habits {
                 || (leads_to_a_read && !may_be_an_answer)
                 || is_a_farewell
                 || is_a_heading
-                || (may_be_fixed(line) && sheet.is_decoration(line));
+                || (may_be_fixed(line) && answer_key.is_decoration(line));
             let repeats_input = || words_of(line).any(|word| words_of(given).any(|it| it == word));
             let skip = match case.has_free_prompts() {
                 true if is_a_prompt => Skip::Free,

@@ -12,7 +12,7 @@ use crate::run::End;
 
 /// One for each part, up to the one that is `missed`.
 pub fn trials_of(run: Tested, parts: &[Part], missed: Option<usize>) -> Vec<(Place, Trial)> {
-    let Tested { sheet, case, script, played } = run;
+    let Tested { answer_key, case, script, played } = run;
     let mut start = DefaultHasher::new();
     script.spec.hash(&mut start);
     let mut given = format!("{:x} {}", start.finish(), script.spec.args.join(" "));
@@ -23,7 +23,7 @@ pub fn trials_of(run: Tested, parts: &[Part], missed: Option<usize>) -> Vec<(Pla
         }
         let replies = part.exchanges.iter().filter(|at| at.1 > 0 || part.turn == 0);
         let mut got: String = replies.map(|at| played.dialogue[at.0].printed.as_str()).collect();
-        let mut wanted = sheet.answer_in(&part.wanted);
+        let mut wanted = answer_key.answer_in(&part.wanted);
         if case.comparison(script).compare == Compare::Numbers && wanted.contains(char::is_numeric)
         {
             wanted = numbers_of(&wanted).map(|it| format!("{} ", it.as_str())).collect();

@@ -2,7 +2,7 @@
 
 use super::worded::Worded;
 use crate::base::language::{Lang, tr};
-use crate::evidence::{Frame, MemoryFault, Misuse};
+use crate::evidence::{MemoryFault, Misuse, StackFrame};
 use crate::report::model::At;
 
 pub fn fault(fault: &MemoryFault, lang: Lang) -> Worded {
@@ -54,10 +54,10 @@ pub fn fault(fault: &MemoryFault, lang: Lang) -> Worded {
             "이 컴퓨터에서는 메모리 사용을 검사할 수 없습니다. Linux와 AddressSanitizer를 지원하는 컴파일러가 필요합니다(Debian, Ubuntu: apt install gcc g++, Fedora: dnf install libasan)"
         ),
     };
-    if let Some(Frame { file, line, .. }) = &fault.allocated {
+    if let Some(StackFrame { file, line, .. }) = &fault.allocated {
         reason += &tr!(lang, ". It was allocated at {file}:{line}", ". 할당한 곳: {file}:{line}");
     }
-    if let Some(Frame { file, line, .. }) = &fault.freed {
+    if let Some(StackFrame { file, line, .. }) = &fault.freed {
         reason += &tr!(lang, ", and freed at {file}:{line}", ", 해제한 곳: {file}:{line}");
     }
     let at = fault.at.as_ref();
