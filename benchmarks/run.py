@@ -2,10 +2,12 @@
 """Measures homeplate against its peers, alternating them within one run. Linux only.
 
 Usage: benchmarks/run.py [NAME]...
-Names: peers pasted turns hang menu memory fallback kotlin page mark suite term class large.
-With none, all are run. It installs check50 and pexpect under target/.
+Names: py js java kt cpp c peers pasted turns hang menu memory fallback kotlin page mark suite
+term class large. With none, all are run. It installs check50 and pexpect under target/, and builds
+homeplate unless HOMEPLATE names an executable.
 """
 
+import functools
 import http.client
 import itertools
 import json
@@ -23,16 +25,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parent.parent
-HOMEPLATE = str(ROOT / "target/release/homeplate")
+HOMEPLATE = os.environ.get("HOMEPLATE", str(ROOT / "target/release/homeplate"))
 PEERS = ROOT / "target/benchmark-peers"
 LAB = ROOT / "scenarios/baseball/verify"
 MENU = ROOT / "scenarios/baseball-menu/verify"
 KOTLIN = MENU / "dialect/src/main/kotlin/game"
 RIGHT = (LAB / "baseball_game.py").read_text(encoding="utf-8")
-CHANGE = """change = 1000 - int(input("Price: "))
-print("500 won:", change // 500)
-print("100 won:", change % 500 // 100)
-"""
+CHANGE = (ROOT / "benchmarks/change/change.py").read_text(encoding="utf-8")
 CHROMIUM = """--headless --dump-dom --disable-gpu --disable-quic --no-first-run --disable-sync
 --disable-background-networking --disable-component-update"""
 Measure = Callable[[], float]
@@ -98,12 +97,12 @@ def peers() -> None:
     print(f"tuned pexpect, 49 inputs: {tuned:.2f} s; homeplate takes {ours / tuned:.2f} of that")
 
 
-def write_the_short_homework() -> None:
+def write_the_short_homework(dialogues: int = 10) -> None:
     Path("change.py").write_text(CHANGE)
     tests = (
         f'[[test]]\nrule = "coins"\ndialogue = """\nPrice: <<{price}>>\n'
         f'500 won: {(1000 - price) // 500}\n100 won: {(1000 - price) % 500 // 100}\n"""\n'
-        for price in range(0, 1000, 100)
+        for price in range(0, 1000, 1000 // dialogues)
     )
     Path("change.toml").write_text("rule.coins = {}\n" + "".join(tests))
 
@@ -112,6 +111,25 @@ def pasted() -> None:
     write_the_short_homework()
     ours, slow = medians(5, check("change.py", "-a", "change.toml"), all_pass("check50_dialogues"))
     print(f"10 dialogues: {ours:.3f} s; check50: {slow:.2f} s, {slow / ours:.1f} times")
+
+
+def just_saved(source: Path, measure: Measure) -> Measure:
+    """No build of this text is in any cache."""
+
+    def after_an_edit() -> float:
+        comment = "#" if source.suffix == ".py" else "//"
+        Path(source.name).write_text(f"{source.read_text('utf-8')}{comment} {time.time()}\n")
+        return measure()
+
+    return after_an_edit
+
+
+def dialogues(source: Path) -> None:
+    write_the_short_homework(20)
+    script = str(ROOT / "benchmarks/peers/pexpect_dialogues.py")
+    both = check(source.name, "-a", "change.toml"), timed(["python3", script, source.name])
+    ours, theirs = medians(5, *(just_saved(source, one) for one in both))
+    print(f"{source.name}: {ours:.3f} s; pexpect: {theirs:.3f} s, {theirs / ours:.1f} times")
 
 
 def turns() -> None:
@@ -157,7 +175,7 @@ def menu() -> None:
 
 
 def memory() -> None:
-    peak = peak_megabytes([HOMEPLATE, "check", str(ROOT / "target/release/baseball")])
+    peak = peak_megabytes([HOMEPLATE, "check", str(Path(HOMEPLATE).with_name("baseball"))])
     print(f"the grader's memory while checking the reference game: {peak:.1f} MB")
 
 
@@ -194,8 +212,6 @@ def kotlin() -> None:
     Path("starts.toml").write_text(
         'rule.starts = {}\n[[test]]\nrule = "starts"\ndialogue = "..."\nwaits = true\n'
     )
-    compiler = Path(shutil.which("kotlinc") or "kotlinc").resolve()
-    os.environ.setdefault("CONDA_PREFIX", str(compiler.parent.parent))
     check(KOTLIN, "-a", "starts.toml")()
     unbuilt, built = (grade(folder, "-a", "starts.toml")[0] for _ in range(2))
     # Plain builds share nothing, so a few of them on every core give the time of all.
@@ -372,6 +388,8 @@ def term() -> None:
 def main() -> None:
     usual = [peers, pasted, turns, hang, menu, memory, fallback, kotlin, page, mark, suite, term]
     known: dict[str, Callable[[], object]] = {one.__name__: one for one in usual}
+    for source in sorted((ROOT / "benchmarks/change").iterdir()):
+        known[source.suffix[1:]] = functools.partial(dialogues, source)
     known |= {"class": whole_class, "large": large}
     names = sys.argv[1:] or list(known)
     if not set(names) <= set(known):
@@ -379,7 +397,10 @@ def main() -> None:
     if not (PEERS / "bin/check50").exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([PEERS / "bin/pip", "install", "--quiet", "check50==3.5.0"], check=True)
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    if "HOMEPLATE" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    compiler = Path(shutil.which("kotlinc") or "kotlinc").resolve()
+    os.environ.setdefault("CONDA_PREFIX", str(compiler.parent.parent))
     # Every contender then runs the submission with the same interpreter.
     os.environ |= {"PATH": f"{PEERS / 'bin'}:{os.environ['PATH']}", "HOMEPLATE_LANG": "en"}
     os.environ.pop("PYTHONUNBUFFERED", None)
