@@ -2,7 +2,7 @@
 //! Each is compiled when first used, so that a check pays only for what it needs.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use minijinja::value::{Enumerator, Object, Rest};
 use minijinja::{Environment, UndefinedBehavior, Value};
@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::chain::{LONGEST_CHAIN, longest_chain};
 use crate::base::language::Text;
+use crate::base::parallel::locked;
 
 const FUEL: u64 = 1_000_000;
 
@@ -161,7 +162,7 @@ impl Compiled {
     pub fn of(source: &str, is_template: bool) -> &'static Self {
         type Kept = HashMap<(String, bool), &'static Compiled>;
         static KEPT: LazyLock<Mutex<Kept>> = LazyLock::new(Mutex::default);
-        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&KEPT);
         kept.entry((source.to_owned(), is_template)).or_insert_with(|| {
             let source: &'static str = source.to_owned().leak();
             let code = match is_template {

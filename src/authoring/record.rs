@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{test_of, tests_as_text};
 use crate::assignment::{Assignment, END_OF_INPUT};
 use crate::base::error::{Error, Result};
-use crate::console::{Commands, RunSpec, Series, Terminals, Typed};
+use crate::console::{RunSpec, Series, Terminals, Typed};
 use crate::engines::tests::{Finish, Script};
 use crate::grader::Grader;
 use crate::process::Ending;
@@ -23,8 +23,7 @@ pub fn record(
     person: Player,
 ) -> Result<String> {
     let runnable = grader.build(assignment, program)?;
-    let commands = Commands { usual: runnable.command.clone(), through_main: None };
-    let terminals = Terminals::new(&runnable, assignment.limits, grader.settings.waiting, commands);
+    let terminals = Terminals::plain(&runnable, assignment.limits, grader.settings.waiting);
     let crashes = CrashReader { spec: assignment, sources: &runnable.sources };
     let mut run = Run::new(assignment, &terminals, &Series::new(grader.settings.seed), crashes)?;
     run.clean()?;

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::base::parallel::locked;
 
 pub struct OnceEach<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
@@ -15,8 +17,7 @@ impl<K, V> Default for OnceEach<K, V> {
 impl<K: Eq + Hash, V: Clone> OnceEach<K, V> {
     /// Only those who ask for the same key wait while `make` runs.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let slot =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = locked(&self.0).entry(key).or_default().clone();
         slot.get_or_init(make).clone()
     }
 }

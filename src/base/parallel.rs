@@ -1,7 +1,7 @@
 //! Works through a list on several threads, while the caller's thread hears of each result.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 
 use crate::base::error::{Error, Result};
 
@@ -35,6 +35,11 @@ pub fn map<'a, T: Sync, R: Send>(
     })?;
     done.sort_by_key(|(index, _)| *index);
     Ok(done.into_iter().map(|(_, result)| result).collect())
+}
+
+/// A thread that panicked has failed its own work, and must not fail the others'.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A panic in a thread is the grader's fault, and must not pass for a result.

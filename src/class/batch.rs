@@ -85,7 +85,7 @@ impl Batch<'_> {
     /// The state of each assignment's model, which may use the files beside it.
     fn models(&self) -> Result<Models<'_>> {
         let state = |assignment: &Assignment| match &assignment.model_path {
-            Some(path) => Submission::open(path, assignment, &[], &[], false)?.state(),
+            Some(path) => Submission::whole(path, assignment)?.state(),
             None => Ok(String::new()),
         };
         let changed = self.overrides.used.values().map(|(_, changed)| changed);

@@ -12,7 +12,7 @@ use crate::base::error::{Context, Error, Result};
 use crate::harness::{CASE_FILE, Harness, RESULTS_FILE, Results, Uncompiled};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
 use crate::process::{
-    Completeness, Ending, Limits, MARKS_VARIABLE, Marking, Patience, Program, Site, Waiting,
+    Completeness, Ending, KitMarking, Limits, MARKS_VARIABLE, Patience, Program, Site, Waiting,
 };
 use crate::reply::Screen;
 use crate::submission::{Runnable, Workspace};
@@ -29,7 +29,7 @@ pub struct Terminals<'a> {
     runnable: &'a Runnable,
     limits: Limits,
     commands: Commands,
-    marking: Option<Marking>,
+    marking: Option<KitMarking>,
     harness: Option<&'a Harness>,
     /// What has been learned about waiting for this program.
     pub patience: Arc<Patience>,
@@ -43,18 +43,27 @@ impl<'a> Terminals<'a> {
         commands: Commands,
     ) -> Self {
         let patience = Arc::new(Patience::new(waiting));
-        let marking = (waiting == Waiting::Fallback).then_some(Marking::Waits);
+        let marking = (waiting == Waiting::Fallback).then_some(KitMarking::Waits);
         Self { runnable, limits, commands, marking, harness: None, patience }
+    }
+
+    /// They start the program in its usual way.
+    pub fn plain(runnable: &'a Runnable, limits: Limits, waiting: Waiting) -> Self {
+        Self::new(
+            runnable,
+            limits,
+            waiting,
+            Commands { usual: runnable.command.clone(), through_main: None },
+        )
     }
 
     /// They run tests' lines, in place of the main program.
     pub fn of_a_harness(harness: &'a Harness, limits: Limits, waiting: Waiting) -> Self {
-        let commands = Commands { usual: harness.runnable.command.clone(), through_main: None };
-        Self { harness: Some(harness), ..Self::new(&harness.runnable, limits, waiting, commands) }
+        Self { harness: Some(harness), ..Self::plain(&harness.runnable, limits, waiting) }
     }
 
     /// For a replay.
-    pub fn marking(self, marking: Marking, limits: Limits) -> Self {
+    pub fn marking(self, marking: KitMarking, limits: Limits) -> Self {
         Self { marking: Some(marking), limits, ..self }
     }
 }
@@ -154,7 +163,7 @@ impl Console for Terminal<'_> {
         self.pins = runnable.pin(&mut launch, spec.seed, spec.draws.as_ref(), spec.awaits_draws)?;
         if let Some((pins, marking)) = self.pins.as_mut().zip(*marking) {
             launch.environment.push((MARKS_VARIABLE.to_owned(), marking.name().to_owned()));
-            if marking != Marking::Waits {
+            if marking != KitMarking::Waits {
                 pins.keep_to_itself();
             }
         }

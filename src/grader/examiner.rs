@@ -15,7 +15,7 @@ use crate::grader::solution::Solution;
 use crate::harness::Definitions;
 use crate::run::Target;
 use crate::run::settings::Settings;
-use crate::submission::{Runnable, Sources};
+use crate::submission::{Runnable, SourceText};
 
 const MOST_OVERRIDES_TRIED: usize = 6;
 
@@ -42,7 +42,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// Plays the tests and the moves.
-    pub fn converse(self, sources: &Sources, launcher: &dyn Launcher) -> Result<Evidence> {
+    pub fn converse(self, sources: &SourceText, launcher: &dyn Launcher) -> Result<Evidence> {
         let series = Series::new(self.settings.seed);
         let target = self.target(sources, launcher, &series);
         let mut evidence = self.with_the_model(|model| tests::run_all(&target, model, None))?;
@@ -62,7 +62,7 @@ impl<'a> Examiner<'a> {
     /// Plays the tests that run their own lines.
     pub fn run_code(
         self,
-        sources: &Sources,
+        sources: &SourceText,
         launcher: &dyn Launcher,
         definitions: &Definitions,
     ) -> Result<Evidence> {
@@ -113,7 +113,7 @@ impl<'a> Examiner<'a> {
     /// The evidence on a program that is no process.
     pub fn examine_a_stand_in(
         self,
-        sources: &Sources,
+        sources: &SourceText,
         launcher: &dyn Launcher,
         callee: &dyn Callee,
     ) -> Result<Evidence> {
@@ -187,7 +187,7 @@ impl<'a> Examiner<'a> {
 
     fn target(
         self,
-        sources: &'a Sources,
+        sources: &'a SourceText,
         launcher: &'a dyn Launcher,
         series: &'a Series,
     ) -> Target<'a> {

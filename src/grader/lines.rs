@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::examiner::Examiner;
 use crate::assignment::model::Kind;
+use crate::base::disk::names::text_of;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::console::Terminals;
 use crate::evidence::{Evidence, Finding};
-use crate::submission::{self, Prepared, Runnable};
+use crate::submission::{Prepared, Runnable};
 use crate::trace::{self, LineTable, OwnFiles, Tracer};
 use crate::{fairness, report};
 
@@ -22,7 +23,7 @@ pub fn find<'a>(
 ) -> Result<()> {
     let assignment = examiner.assignment;
     let own = runnable.own_files.iter();
-    evidence.sources = own.map(|it| (it.name.clone(), submission::text_of(it))).collect();
+    evidence.sources = own.map(|it| (it.name.clone(), text_of(it))).collect();
     let shown = to_replay(examiner, evidence, is_verbose);
     if shown.is_empty() || !runnable.pinning().dice {
         return Ok(());

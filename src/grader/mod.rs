@@ -18,6 +18,7 @@ use self::codebase::Depth;
 use self::second_tries::Standing;
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, Kind};
+use crate::base::disk::names::extension;
 
 use crate::base::disk;
 use crate::base::error::{Error, Result};
@@ -131,7 +132,7 @@ impl Grader {
             Examiner { assignment, settings: &self.settings, solution: solution.as_deref() };
         let private = self.private_from(assignment, submission, request)?;
         let builder = self.builder(assignment, submission, &private);
-        let held_back = self.tools.all_held_back();
+        let concessions = self.tools.all_concessions();
         let mut subject = self.subject(submission.hash()?, request);
         let chooser = Chooser {
             builder: &builder,
@@ -161,8 +162,8 @@ impl Grader {
         memory::examine(examiner, &builder, subject.entry.as_deref(), &mut evidence)?;
         evidence.held_back = self.held_back(examiner)?;
         if let Some(language) = &subject.language
-            && held_back.get(language).copied().unwrap_or_default()
-                != self.tools.held_back(language)
+            && concessions.get(language).copied().unwrap_or_default()
+                != self.tools.concessions(language)
         {
             return self.check_opened(assignment, submission, request);
         }
@@ -244,8 +245,8 @@ impl Grader {
         let renamed = builder.submission.renamed.iter().find(|(_, new)| new == entry);
         notes.extend(renamed.cloned().map(|(old, new)| Note::Renamed { old, new }));
         // What was taken for code by its look may be something else.
-        let is_by_look = renamed
-            .is_some_and(|(old, new)| !old.contains(&format!(".{}", submission::extension(new))));
+        let is_by_look =
+            renamed.is_some_and(|(old, new)| !old.contains(&format!(".{}", extension(new))));
         let earns_nothing = || self.standing(assignment, &evidence).score <= 0.0;
         if is_a_guess || (is_by_look && (fails_to_start(&evidence) || earns_nothing())) {
             doubt(&mut evidence);
@@ -406,11 +407,10 @@ impl Grader {
         path: &Path,
         then: impl FnOnce(&Builder, &Codebase) -> Result<T>,
     ) -> Result<T> {
-        let submission = &Submission::open(path, assignment, &[], &[], false)?;
+        let submission = &Submission::whole(path, assignment)?;
         let private = self.private_from(assignment, submission, &Request::default())?;
         let builder = &self.builder(assignment, submission, &private);
-        let chooser =
-            Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) };
+        let chooser = Chooser::of_any(builder);
         let codebase = chooser.codebase(None).map_err(|why| {
             Error::Assignment(format!(
                 "error: {} holds no solution: {}",
@@ -460,7 +460,7 @@ impl Grader {
 
     /// Makes an instructor's program ready to run, in whatever language it is.
     pub fn build(&self, assignment: &Assignment, path: &Path) -> Result<Runnable> {
-        self.prepare(assignment, &Submission::open(path, assignment, &[], &[], false)?, None)
+        self.prepare(assignment, &Submission::whole(path, assignment)?, None)
     }
 
     pub fn prepare(
@@ -471,9 +471,7 @@ impl Grader {
     ) -> Result<Runnable> {
         let private = self.private_from(assignment, submission, &Request::default())?;
         let builder = &self.builder(assignment, submission, &private);
-        let chosen =
-            Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) }
-                .choose(entry)?;
+        let chosen = Chooser::of_any(builder).choose(entry)?;
         chosen
             .and_then(|choice| choice.prepared)
             .map_err(|why| Error::usage(report::why_unrunnable(&why)))

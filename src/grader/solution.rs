@@ -8,7 +8,7 @@ use crate::assignment::Assignment;
 use crate::assignment::model::Test;
 use crate::base::error::{Error, Result};
 use crate::base::once_each::OnceEach;
-use crate::console::{Commands, Launcher, Series, Terminals};
+use crate::console::{Launcher, Series, Terminals};
 use crate::engines::calls::{self, Caller, Driver, ModelResults};
 use crate::engines::tests::{Answers, Model};
 use crate::harness::Harness;
@@ -16,7 +16,7 @@ use crate::pin::Pinning;
 use crate::process::Patience;
 use crate::run::CrashReader;
 use crate::run::settings::Settings;
-use crate::submission::{Runnable, Sources};
+use crate::submission::{Runnable, SourceText};
 
 pub struct Solution {
     built: OwnPrograms,
@@ -25,7 +25,7 @@ pub struct Solution {
     /// Those that it gave before it showed a need for the real clock do not count afterwards.
     answers: OnceEach<Pinning, Arc<Answers>>,
     pub results: ModelResults,
-    no_sources: Sources,
+    no_sources: SourceText,
 }
 
 /// Each is there if something asks it.
@@ -106,12 +106,7 @@ impl Solution {
         let (OwnPrograms { program, harness, checkers }, limits, waiting) =
             (&self.built, assignment.limits, self.patience.waiting);
         let program = program.as_ref().map(|it| {
-            let mut terminals = Terminals::new(
-                it,
-                limits,
-                waiting,
-                Commands { usual: it.command.clone(), through_main: None },
-            );
+            let mut terminals = Terminals::plain(it, limits, waiting);
             terminals.patience = self.patience.clone();
             terminals
         });

@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::submission::{Codebase, text_of};
+use crate::base::disk::names::text_of;
+use crate::submission::Codebase;
 use crate::syntax::{Definition, definitions};
 
 const MOST_FILES: usize = 300;

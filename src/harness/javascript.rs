@@ -1,11 +1,10 @@
 //! Pure: changes a JavaScript file so that the driver can leave out each statement at its top, and
 //! can see each name that it defines. No line moves.
 
-use std::path::Path;
-
 use tree_sitter::Node;
 
 use super::definitions::Definitions;
+use crate::base::disk::names::beside;
 use crate::syntax::{children, parse};
 
 /// These run nothing of the student's as the file is loaded.
@@ -44,10 +43,7 @@ pub(super) fn guarded_files(definitions: &Definitions) -> Vec<(String, String)> 
         let is_a_module = statements
             .iter()
             .any(|it| matches!(it.kind(), "import_statement" | "export_statement"));
-        let settings = Path::new(&source.name)
-            .with_file_name("package.json")
-            .to_string_lossy()
-            .replace('\\', "/");
+        let settings = beside(&source.name, "package.json");
         if is_a_module
             && source.name.ends_with(".js")
             && files.iter().all(|(name, _)| *name != settings)

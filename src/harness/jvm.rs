@@ -1,13 +1,12 @@
 //! Pure: the sources that run tests' lines in Java and Kotlin.
 
-use std::path::Path;
-
 use indexmap::IndexSet;
 
 use super::definitions::Definitions;
 use super::lines::{self, Language};
 use super::scaffold::{Scaffold, Tests, TestsFile, blanked};
 use crate::assignment::CodeLine;
+use crate::base::disk::names::beside;
 use crate::syntax::{Definition, package_of};
 
 fn is_offered(definition: &Definition) -> bool {
@@ -59,14 +58,12 @@ pub(super) fn sources(
     written.ours(if is_java { "}" } else { "" });
 
     let name = if is_java { "HomeplateTests.java" } else { "HomeplateTests.kt" };
-    let beside = Path::new(needed.first().map_or("", |it| &it.name)).with_file_name(name);
+    let file = beside(needed.first().map_or("", |it| &it.name), name);
     let class = format!("{}.HomeplateTests", package.replace('`', ""));
     let driver =
         include_str!("drivers/Driver.java").replace("THE_TESTS", class.trim_start_matches('.'));
-    let mut added = vec![
-        ("homeplate/Driver.java".to_owned(), driver),
-        (beside.to_string_lossy().replace('\\', "/"), written.text.clone()),
-    ];
+    let mut added =
+        vec![("homeplate/Driver.java".to_owned(), driver), (file, written.text.clone())];
     for source in needed {
         // A beginner's own main calls private functions, and so may a test.
         let asked =

@@ -9,6 +9,7 @@ use super::definitions::Definitions;
 use super::javascript;
 use super::lines::{self, Language};
 use super::results::{CASE_FILE, RESULTS_FILE, Results, Uncompiled};
+use crate::base::disk::names::beside;
 use crate::base::error::{Context, Result};
 use crate::process::Program;
 use crate::submission::{Around, Builder, Codebase, Runnable, Unrunnable, Workspace};
@@ -28,13 +29,11 @@ pub(super) fn build(
     let Some(first) = needed(definitions, &all).first().copied() else {
         return Ok(Err(Unrunnable::NoProgram));
     };
-    let beside =
-        |name: &str| Path::new(first).with_file_name(name).to_string_lossy().replace('\\', "/");
     let mut added = vec![match language {
         Language::Python => {
-            (beside("homeplate_code.py"), include_str!("drivers/driver.py").to_owned())
+            (beside(first, "homeplate_code.py"), include_str!("drivers/driver.py").to_owned())
         }
-        _ => (beside("homeplate_code.cjs"), include_str!("drivers/driver.js").to_owned()),
+        _ => (beside(first, "homeplate_code.cjs"), include_str!("drivers/driver.js").to_owned()),
     }];
     if language == Language::JavaScript {
         added.extend(javascript::guarded_files(definitions));

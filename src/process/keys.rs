@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::link::Link;
-use super::{Ending, Observed, Waiting};
+use super::{Ending, ProgramState, Waiting};
 
 const ENTER: &[u8] = b"\r";
 /// A longer line is pasted whole.
@@ -80,16 +80,16 @@ impl Typist<'_> {
             let observed = match self.waiting {
                 Waiting::Exact if !is_the_last && self.link.child.runs_an_event_loop() => {
                     if self.link.child.has_unread_input() {
-                        Observed::Busy
+                        ProgramState::Busy
                     } else {
-                        Observed::Waiting
+                        ProgramState::Waiting
                     }
                 }
                 waiting => self.link.observe(waiting, true, !nap.is_zero()),
             };
             match observed {
-                Observed::Waiting | Observed::Listening => break,
-                Observed::Unknown | Observed::Unannounced
+                ProgramState::Waiting | ProgramState::Listening => break,
+                ProgramState::Unknown | ProgramState::Unannounced
                     if quiet_since.elapsed() > QUIET && self.link.child.is_idle() =>
                 {
                     break;

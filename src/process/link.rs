@@ -3,9 +3,9 @@
 use std::io;
 use std::time::Duration;
 
+use super::kit_marks::{KitMarks, MARKS_VARIABLE, Site};
 use super::launch::ENDS_OF_INPUT;
-use super::marks::{MARKS_VARIABLE, Marks, Site};
-use super::{Ending, Launch, Observed, Waiting, os};
+use super::{Ending, Launch, ProgramState, Waiting, os};
 
 /// More than a terminal or a pipe holds.
 const ROOM_FOR_MARKS: usize = 1 << 20;
@@ -13,7 +13,7 @@ const ROOM_FOR_MARKS: usize = 1 << 20;
 pub struct Link {
     pub child: os::Child,
     /// `None` unless the launch asks the kit for them.
-    marks: Option<Marks>,
+    marks: Option<KitMarks>,
     /// In bytes. An end of input counts as one.
     typed: u64,
 }
@@ -21,7 +21,7 @@ pub struct Link {
 impl Link {
     pub fn open(launch: &Launch) -> io::Result<Self> {
         let is_marked = launch.environment.iter().any(|(name, _)| name == MARKS_VARIABLE);
-        let marks = is_marked.then(Marks::default);
+        let marks = is_marked.then(KitMarks::default);
         Ok(Self { child: os::Child::spawn(launch)?, marks, typed: 0 })
     }
 
@@ -68,13 +68,13 @@ impl Link {
     }
 
     /// `silent`: nothing has been printed this turn. `overdue`: the quick looks have not helped.
-    pub fn observe(&mut self, waiting: Waiting, silent: bool, overdue: bool) -> Observed {
+    pub fn observe(&mut self, waiting: Waiting, silent: bool, overdue: bool) -> ProgramState {
         match (self.marks.as_ref().and_then(|marks| marks.observed(self.typed)), waiting) {
-            (Some(Observed::Waiting), _) => Observed::Waiting,
+            (Some(ProgramState::Waiting), _) => ProgramState::Waiting,
             (_, Waiting::Exact) => self.child.observe(silent, overdue),
             (Some(said), _) => said,
-            _ if self.has_a_kit() => Observed::Unannounced,
-            _ => Observed::Unknown,
+            _ if self.has_a_kit() => ProgramState::Unannounced,
+            _ => ProgramState::Unknown,
         }
     }
 
@@ -83,6 +83,6 @@ impl Link {
     }
 
     pub fn take_sites(&mut self) -> Vec<Site> {
-        self.marks.as_mut().map(Marks::take_sites).unwrap_or_default()
+        self.marks.as_mut().map(KitMarks::take_sites).unwrap_or_default()
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Launch, Observed, Protections, Usage};
+use super::{Launch, ProgramState, Protections, Usage};
 
 const MOST_PROCESSES: usize = 4096;
 
@@ -132,7 +132,7 @@ impl Watcher {
         task_info(self.0.group).is_some()
     }
 
-    pub fn observe(&mut self, _silent: bool, _overdue: bool) -> Observed {
-        Observed::Unknown
+    pub fn observe(&mut self, _silent: bool, _overdue: bool) -> ProgramState {
+        ProgramState::Unknown
     }
 }

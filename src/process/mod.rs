@@ -5,9 +5,9 @@
 
 mod disk_use;
 mod keys;
+mod kit_marks;
 mod launch;
 mod link;
-mod marks;
 mod observed;
 mod patience;
 mod program;
@@ -34,10 +34,10 @@ use unix as os;
 #[cfg(windows)]
 use windows as os;
 
+pub use kit_marks::{Doing, KitMarking, MARKS_VARIABLE, Site};
 pub use launch::{Access, Ending, Launch, Limit, Limits, SANITIZER_VARIABLE, SUPERVISOR_ROLE};
-pub use marks::{Doing, MARKS_VARIABLE, Marking, Site};
 pub use observed::Protections;
-use observed::{Observed, Usage};
+use observed::{ProgramState, Usage};
 pub use os::{protections, run_supervisor};
 pub use patience::{Completeness, Patience, Waiting};
 pub use program::Program;

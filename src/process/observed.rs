@@ -16,7 +16,7 @@ pub struct Protections {
 /// What the operating system or its kit shows a program to be doing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 
-pub enum Observed {
+pub enum ProgramState {
     Busy,
     /// Blocked on the terminal, with nothing else to do.
     Waiting,

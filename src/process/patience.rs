@@ -4,13 +4,14 @@
 //! the expected messages and a known prompt, a long one before anything is called missing.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Limits;
+use crate::base::parallel::locked;
 
 const AFTER_A_KNOWN_PROMPT: Duration = Duration::from_millis(3);
 const AFTER_THE_EXPECTED: Duration = Duration::from_millis(150);
@@ -70,7 +71,7 @@ impl Patience {
     }
 
     fn learned(&self) -> MutexGuard<'_, Learned> {
-        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.learned)
     }
 
     /// The wall and processor limits for a reply. A hang costs the full limit once for each rule.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::keys::{Typing, Typist, without_a_line_break};
 use super::link::Link;
 use super::patience::Pause;
-use super::{Completeness, Ending, Launch, Limit, Limits, Observed, Patience, Site, Waiting};
+use super::{Completeness, Ending, Launch, Limit, Limits, Patience, ProgramState, Site, Waiting};
 use crate::base::disk::scratch::ensure_room;
 use crate::base::error::{Context, Result};
 
@@ -135,19 +135,19 @@ impl<'a> Program<'a> {
                 let (waiting, overdue) = (self.patience.waiting, looks > EAGER_LOOKS);
                 let mut observed = self.link.observe(waiting, bytes.is_empty(), overdue);
                 let limit = || self.patience.time_limits(&limits, self.starting, &rule).0;
-                let is_unannounced = observed == Observed::Unannounced;
+                let is_unannounced = observed == ProgramState::Unannounced;
                 if is_unannounced && self.patience.awaits_the_kit(clock.began.elapsed(), limit()) {
-                    (observed, looks) = (Observed::Busy, looks.max(EAGER_LOOKS));
+                    (observed, looks) = (ProgramState::Busy, looks.max(EAGER_LOOKS));
                 }
-                if observed == Observed::Waiting {
+                if observed == ProgramState::Waiting {
                     self.link.drain(&mut bytes, most_bytes).doing("read the program")?;
                     break None;
                 }
-                if observed != Observed::Busy {
+                if observed != ProgramState::Busy {
                     let pause = Pause {
                         reply: &bytes,
                         completeness: *completeness.get_or_insert_with(|| assess(&bytes)),
-                        timer_pending: observed == Observed::Listening,
+                        timer_pending: observed == ProgramState::Listening,
                         starting: self.starting,
                         rule: &rule,
                         is_unannounced,

@@ -17,7 +17,7 @@ use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 use super::launch::ENDS_OF_INPUT;
 pub use super::supervisor::run as run_supervisor;
 use super::supervisor::{News, Order};
-use super::{Ending, Launch, Observed, Protections, SUPERVISOR_ROLE, Usage, system};
+use super::{Ending, Launch, ProgramState, Protections, SUPERVISOR_ROLE, Usage, system};
 use crate::base::disk::scratch;
 
 /// Ctrl-D hands over what has been typed so far, and ends the input if that is nothing.
@@ -192,9 +192,13 @@ impl Child {
         }
     }
 
-    pub fn observe(&mut self, silent: bool, overdue: bool) -> Observed {
+    pub fn observe(&mut self, silent: bool, overdue: bool) -> ProgramState {
         // Polling makes the kernel finish handing over the typed line, so it must come first.
-        if self.has_unread_input() { Observed::Busy } else { self.watcher.observe(silent, overdue) }
+        if self.has_unread_input() {
+            ProgramState::Busy
+        } else {
+            self.watcher.observe(silent, overdue)
+        }
     }
 
     pub fn runs_an_event_loop(&self) -> bool {

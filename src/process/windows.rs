@@ -17,7 +17,7 @@ use windows_sys::Win32::System::Threading::{
     CREATE_NO_WINDOW, CREATE_SUSPENDED, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME,
 };
 
-use super::{Ending, Launch, Observed, Protections, Usage, disk_use};
+use super::{Ending, Launch, ProgramState, Protections, Usage, disk_use};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Processor time is counted in steps of about 16 ms, so a shorter look would miss work.
@@ -142,8 +142,8 @@ impl Child {
         Ok(())
     }
 
-    pub fn observe(&mut self, _silent: bool, _overdue: bool) -> Observed {
-        Observed::Unknown
+    pub fn observe(&mut self, _silent: bool, _overdue: bool) -> ProgramState {
+        ProgramState::Unknown
     }
 
     /// A look into the pipe would block behind the program's own read of it.

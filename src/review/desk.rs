@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use indexmap::IndexSet;
 use serde::Deserialize;
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::play::{MakeGrader, Playable, Plays, Start};
 use super::writer::{Writer, WriterState};
 use crate::base::error::Result;
+use crate::base::parallel::locked;
 use crate::class::{self, Act, Author, Marking, Rejection, TypedMark};
 use crate::report::class::feedback;
 use crate::report::class::page::{self, Columns};
@@ -51,7 +52,7 @@ impl Desk {
     }
 
     fn state(&self) -> MutexGuard<'_, (Marking, Writer)> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 
     pub fn page(&self, script: &str) -> Result<String> {

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::desk::Desk;
 use super::play::MakeGrader;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
+use crate::base::parallel::locked;
 use crate::class::{Marking, Store, Term};
 use crate::report::class::term_page;
 
@@ -32,7 +33,7 @@ impl Desks {
     }
 
     fn opened(&self) -> MutexGuard<'_, HashMap<String, Arc<Desk>>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.open)
     }
 
     /// One class has the empty name.

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
+use crate::base::parallel::locked;
 use crate::class::{Memory, Work};
-use crate::console::{Commands, RunSpec, Series, Terminals, Typed};
+use crate::console::{RunSpec, Series, Terminals, Typed};
 use crate::grader::Grader;
 use crate::process::{self, Ending};
 use crate::report::{Graded, Layout, harmless, told_limit};
@@ -55,7 +56,7 @@ impl Plays {
     }
 
     fn open(&self) -> MutexGuard<'_, (u64, BTreeMap<u64, Sender<Turn>>)> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.open)
     }
 
     pub fn start(&self, subject: Playable, start: Start) -> Result<Value> {
@@ -117,8 +118,7 @@ fn play(
     let work = Work::open(out, memory, *layout, graded, &mut grader)?;
     let (assignment, entry) = (&work.assignment, start.entry.or(graded.report.entry.clone()));
     let runnable = grader.prepare(assignment, &work.submission, entry.as_deref())?;
-    let commands = Commands { usual: runnable.command.clone(), through_main: None };
-    let terminals = Terminals::new(&runnable, assignment.limits, grader.settings.waiting, commands);
+    let terminals = Terminals::plain(&runnable, assignment.limits, grader.settings.waiting);
     // Each play has other dice.
     let series = Series::new(graded.report.seed).branch(number);
     let crashes = CrashReader { spec: assignment, sources: &runnable.sources };

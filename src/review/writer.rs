@@ -1,13 +1,14 @@
 //! Brings the results folder's files up to date behind the marks, on a thread of its own.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
+use crate::base::parallel::locked;
 use crate::class::Outputs;
 use crate::report::Graded;
 use crate::report::class::page;
@@ -54,7 +55,7 @@ impl Writer {
     }
 
     pub fn progress(&self) -> WriterState {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        locked(&self.progress).clone()
     }
 
     /// Waits until all is written. Returns what the instructor should know.
@@ -78,7 +79,7 @@ fn keep_up(
     updates: &Receiver<Update>,
     progress: &Mutex<WriterState>,
 ) {
-    let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+    let progress = || locked(&progress);
     loop {
         let mut outcome = outputs.write_grades();
         let mut next = updates.recv_timeout(LULL);

@@ -3,7 +3,7 @@
 use crate::assignment::model::{Spec, Toolchain};
 use crate::process::{Ending, Limit};
 use crate::reply::{Crash, Fault};
-use crate::submission::Sources;
+use crate::submission::SourceText;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum End {
@@ -56,7 +56,7 @@ impl End {
 #[derive(Clone, Copy)]
 pub struct CrashReader<'a> {
     pub spec: &'a Spec,
-    pub sources: &'a Sources,
+    pub sources: &'a SourceText,
 }
 
 impl<'a> CrashReader<'a> {

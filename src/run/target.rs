@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::console::{Launcher, Series};
 use crate::process::Waiting;
 use crate::run::settings::Settings;
-use crate::submission::Sources;
+use crate::submission::SourceText;
 
 /// Even a coin comes up the same this often only once in a thousand.
 pub const RUNS_TO_SEE_OTHER_DICE: usize = 10;
@@ -16,7 +16,7 @@ pub const RUNS_TO_SEE_OTHER_DICE: usize = 10;
 pub struct Target<'a> {
     pub assignment: &'a Assignment,
     pub settings: &'a Settings,
-    pub sources: &'a Sources,
+    pub sources: &'a SourceText,
     pub launcher: &'a dyn Launcher,
     /// Seeds and counts the runs.
     pub series: &'a Series,

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use lazy_regex::regex_is_match;
 
-use super::names::{file_name, folder_of, text_of};
 use super::workspace::COPY_NAME;
 use crate::assignment::Assignment;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{file_name, folder_of, text_of};
 
 /// Each is looked at before every run.
 const MOST_LINKS: usize = 200;

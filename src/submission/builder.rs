@@ -2,21 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use super::build::pinning::InstalledKit;
+use super::build::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
+use super::build::{self, jvm};
 use super::entry::{self, Candidate};
 use super::files::Submission;
-use super::names::{file_name, folder_of};
-use super::pinning::InstalledKit;
-use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::runnable::{COPY, Prepared, Runnable, Setting, TEMPORARY, Unrunnable};
 use super::sanitized_run::SanitizedRuns;
-use super::sources::Sources;
-use super::tool_folders::folders_for;
-use super::tools::Tools;
-use super::{aliases, build, hash_order, jvm, libraries, windows_commands};
+use super::source_text::SourceText;
+use super::tools::folders::folders_for;
+use super::tools::{Tools, libraries};
+use super::{aliases, hash_order, windows_commands};
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, EXECUTABLE, Toolchain};
 use crate::base::disk::encoding::{Decoded, decode};
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{file_name, folder_of};
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
 use crate::process::Access;
@@ -59,7 +60,7 @@ impl Builder<'_> {
 
     pub(super) fn bare(&self, language: &str, command: Vec<String>, setting: Setting) -> Runnable {
         Runnable {
-            sources: Sources::read(language, &[]),
+            sources: SourceText::read(language, &[]),
             own_files: Vec::new(),
             sanitized_runs: None,
             is_pinned: false,
@@ -125,7 +126,7 @@ impl Builder<'_> {
         let jars = jars.chain(supplied.iter().flat_map(|library| library.jars()));
         let libraries: Vec<String> = jars.map(|jar| jar.to_string_lossy().into_owned()).collect();
         libraries.iter().for_each(|jar| runnable.allow(Path::new(jar)));
-        runnable.sources = Sources::read(&candidate.language, &candidate.sources());
+        runnable.sources = SourceText::read(&candidate.language, &candidate.sources());
         runnable.own_files = candidate.sources();
         runnable.own_files.retain(|file| !super::is_provided(file, self.assignment));
         let kit = self.kit(&candidate.language, &names, &runnable.setting)?;
@@ -134,7 +135,7 @@ impl Builder<'_> {
             self.lend_node_modules(&mut runnable, entry);
         } else {
             let Self { assignment, tools, .. } = *self;
-            let job = build::Job {
+            let compilation = build::Compilation {
                 assignment,
                 tools,
                 candidate,
@@ -144,7 +145,7 @@ impl Builder<'_> {
                 libraries: &libraries,
                 headers: None,
             };
-            let mut built = match job.build()? {
+            let mut built = match compilation.build()? {
                 Ok(built) => built,
                 Err(failure) => return Ok(Err(failure)),
             };
@@ -152,7 +153,9 @@ impl Builder<'_> {
             if let Some(headers) = kit.as_ref().and_then(InstalledKit::headers)
                 && assignment.lists_draws()
             {
-                built = build::Job { headers: Some(headers), ..job }.build()?.unwrap_or(built);
+                built = build::Compilation { headers: Some(headers), ..compilation }
+                    .build()?
+                    .unwrap_or(built);
             }
             names.set("entry", as_argument(entry));
             build::name_outputs(&mut names, &built.folder, &libraries);
@@ -178,7 +181,7 @@ impl Builder<'_> {
         theirs.retain(|file| !file_name(&file.name).starts_with("homeplate_"));
         runnable.may_fork = commands.all(|program| program == "{python}")
             && crate::process::protections().files
-            && !hash_order::may_show(&Sources::read(&candidate.language, &theirs).text);
+            && !hash_order::may_show(&SourceText::read(&candidate.language, &theirs).text);
         runnable.driver = names.fill(&toolchain.driver);
         kit.map_or(Ok(()), |kit| kit.attach(&mut runnable))?;
         Ok(Ok(runnable))
@@ -191,7 +194,7 @@ impl Builder<'_> {
         setting: &Setting,
     ) -> Result<Option<InstalledKit>> {
         let kit = self.assignment.toolchains.get(language).and_then(|toolchain| toolchain.pin);
-        let pins = self.pins && !self.tools.held_back(language).from_pinning;
+        let pins = self.pins && !self.tools.concessions(language).no_pinning;
         let Some(kit) = kit.filter(|_| pins) else { return Ok(None) };
         let tools = self.tools.stamp(self.assignment, language);
         InstalledKit::install(kit, &tools, names, setting, self.assignment.build_limits)

@@ -6,11 +6,10 @@ use indexmap::IndexSet;
 
 use super::builder::Builder;
 use super::entry::Candidate;
-use super::misnamed::unread;
-use super::names::extension;
-use super::provided::{candidates_among, is_provided};
+use super::files::misnamed::unread;
+use super::files::provided::{candidates_among, is_provided};
 use super::runnable::{Prepared, Runnable, Unrunnable};
-use super::sources::Sources;
+use super::source_text::SourceText;
 use crate::assignment::Assignment;
 use crate::base::error::{Error, Result};
 use crate::base::language::text;
@@ -49,7 +48,20 @@ pub struct PassedOver {
     pub why: Option<Unrunnable>,
 }
 
-impl Chooser<'_> {
+impl<'a> Chooser<'a> {
+    /// For the instructor's own programs, which may be in any language and need no trial.
+    pub fn of_any(builder: &'a Builder<'a>) -> Self {
+        Self { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) }
+    }
+
+    /// Why a submission has no program, where none was refused for its language.
+    pub(super) fn why_there_is_none(&self) -> Unrunnable {
+        let Builder { assignment, submission, .. } = *self.builder;
+        let unread =
+            [unread(&submission.files, assignment), submission.links_left_out.clone()].concat();
+        if unread.is_empty() { Unrunnable::NoProgram } else { Unrunnable::Unreadable(unread) }
+    }
+
     pub fn refuses(&self, language: &str) -> Option<Unrunnable> {
         let assignment = self.builder.assignment;
         let with_a_driver =
@@ -78,12 +90,7 @@ impl Chooser<'_> {
         let refusal = candidates.first().and_then(|first| self.refuses(&first.language));
         candidates.retain(|candidate| self.refuses(&candidate.language).is_none());
         let Some(first) = candidates.first().cloned() else {
-            let unread = [unread(&submission.files, assignment), submission.links_left_out.clone()];
-            let unread = unread.concat();
-            return Ok(Err(refusal.unwrap_or(match unread.is_empty() {
-                true => Unrunnable::NoProgram,
-                false => Unrunnable::Unreadable(unread),
-            })));
+            return Ok(Err(refusal.unwrap_or_else(|| self.why_there_is_none())));
         };
         candidates.dedup_by(|later, earlier| later.is_a_copy_of(earlier));
         if candidates.len() > 1 {
@@ -120,7 +127,7 @@ impl Chooser<'_> {
             || candidates.iter().all(|candidate| candidate.tier > 0);
         let scripts = submission.files.iter().filter(|file| {
             let mut scripted = assignment.toolchains.values().filter(|one| one.main.is_none());
-            is_open && scripted.any(|one| one.extensions.contains(&extension(&file.name)))
+            is_open && scripted.any(|one| one.is_for(&file.name))
         });
         let programs = candidates.iter().filter(|candidate| is_open || candidate.tier == 0);
         let files = programs.map(|candidate| &candidate.entry).chain(scripts);
@@ -192,7 +199,7 @@ impl Choice {
 /// Within a tier, programs that hold few of the homework's words go last, and keep their order.
 fn put_look_alikes_first(candidates: &mut [Candidate], assignment: &Assignment) {
     let likeness = |candidate: &Candidate| {
-        let sources = Sources::read(&candidate.language, &candidate.reached);
+        let sources = SourceText::read(&candidate.language, &candidate.reached);
         (candidate.entry.name.clone(), sources.likeness_to(assignment))
     };
     let likeness: HashMap<String, usize> = candidates.iter().map(likeness).collect();

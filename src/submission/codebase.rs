@@ -8,11 +8,11 @@ use super::builder::Builder;
 use super::choice::Chooser;
 use super::entry::{self, Candidate};
 use super::files::Submission;
-use super::misnamed::unread;
-use super::names::{extension, text_of};
-use super::provided::is_provided;
+
+use super::files::provided::is_provided;
 use super::runnable::{Prepared, Unrunnable};
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{extension, text_of};
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Result};
 
@@ -57,18 +57,13 @@ impl Chooser<'_> {
         };
         let mut all = languages(false).chain(languages(true));
         let Some((language, toolchain)) = all.find(|(name, _)| self.refuses(name).is_none()) else {
-            let unread =
-                [unread(&submission.files, assignment), submission.links_left_out.clone()].concat();
             let refusal = languages(false).next().and_then(|(name, _)| self.refuses(name));
-            return Err(refusal.unwrap_or(match unread.is_empty() {
-                true => Unrunnable::NoProgram,
-                false => Unrunnable::Unreadable(unread),
-            }));
+            return Err(refusal.unwrap_or_else(|| self.why_there_is_none()));
         };
         let is_a_source = |file: &&File| {
-            let is_a_companion = !toolchain.build.is_empty()
-                && toolchain.companions.contains(&extension(&file.name));
-            toolchain.extensions.contains(&extension(&file.name)) || is_a_companion
+            let is_a_companion =
+                !toolchain.build.is_empty() && toolchain.is_a_companion(&file.name);
+            toolchain.is_for(&file.name) || is_a_companion
         };
         let is_a_test =
             |file: &File| entry::is_a_test_file(&file.name) && Some(&*file.name) != entry;
@@ -151,7 +146,7 @@ impl Builder<'_> {
             runnable.sources.names = runnable
                 .own_files
                 .iter()
-                .map(|it| super::names::file_name(&it.name).to_owned())
+                .map(|it| crate::base::disk::names::file_name(&it.name).to_owned())
                 .collect();
             runnable._keep.push(scratch);
             runnable

@@ -6,11 +6,11 @@ use std::fs;
 use std::io::Read;
 use std::sync::Arc;
 
-use super::names::{extension, file_name, folder_of, stem, text_of};
 use crate::assignment::Assignment;
 use crate::assignment::model::{EXECUTABLE, Toolchain};
 use crate::base::disk::encoding::decode;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{extension, file_name, folder_of, stem, text_of};
 
 /// Words in a path that mark tests, tools and old copies.
 const ASIDE_WORDS: &[&str] = &[
@@ -90,7 +90,7 @@ struct Source<'a> {
 pub fn candidates(files: &[File], assignment: &Assignment, chosen: Option<&str>) -> Vec<Candidate> {
     let mut found = Vec::new();
     for (language, toolchain) in &assignment.toolchains {
-        if files.iter().any(|file| toolchain.extensions.contains(&extension(&file.name))) {
+        if files.iter().any(|file| toolchain.is_for(&file.name)) {
             found.extend(in_language(files, language, toolchain, assignment, chosen));
         }
     }
@@ -167,9 +167,8 @@ fn in_language(
             tier: tier(&entry.name, assignment),
         }
     };
-    let has_own_source = |candidate: &Candidate| {
-        candidate.reached.iter().any(|file| toolchain.extensions.contains(&extension(&file.name)))
-    };
+    let has_own_source =
+        |candidate: &Candidate| candidate.reached.iter().any(|file| toolchain.is_for(&file.name));
     starts.into_iter().map(candidate).filter(has_own_source).collect()
 }
 
@@ -197,10 +196,8 @@ fn read_sources<'a>(
         if alone {
             return source;
         }
-        let (reader, mut text) = (own.unwrap_or(toolchain), text_of(file));
-        if let Some(comment) = reader.comment.as_ref().and_then(|comment| comment.regex()) {
-            text = comment.replace_all(&text, " ").into_owned();
-        }
+        let reader = own.unwrap_or(toolchain);
+        let text = reader.without_comments(text_of(file));
         let names = |pattern: &Option<crate::assignment::Pattern>| {
             pattern
                 .iter()
@@ -254,12 +251,8 @@ fn reach(sources: &[Source], start: usize, toolchain: &Toolchain) -> Vec<File> {
 
 /// The neighbours that a file needs: the sources it reaches, or those that a script names.
 pub fn used_by(file: &File, neighbours: &[File], assignment: &Assignment) -> Vec<File> {
-    let toolchain_of = |file: &File| {
-        assignment
-            .toolchains
-            .values()
-            .find(|toolchain| toolchain.extensions.contains(&extension(&file.name)))
-    };
+    let toolchain_of =
+        |file: &File| assignment.toolchains.values().find(|toolchain| toolchain.is_for(&file.name));
     let Some(toolchain) = toolchain_of(file) else {
         let script = interpreter_line(file).map(|_| text_of(file)).unwrap_or_default();
         let is_named =

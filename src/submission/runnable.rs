@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cache::Built;
-use super::names::{file_name, text_of};
+use super::build::cache::Built;
 use super::sanitized_run::SanitizedRuns;
-use super::sources::Sources;
+use super::source_text::SourceText;
 use super::workspace::Workspace;
 use crate::assignment::model::Version;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{file_name, text_of};
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Result};
 use crate::pin::{Draws, Needs, Pinning, RunFile};
@@ -62,7 +62,7 @@ pub struct Runnable {
     /// Starts the function driver, whose path stands as `{driver}`.
     pub driver: Vec<String>,
     pub files: Vec<File>,
-    pub sources: Sources,
+    pub sources: SourceText,
     /// The source files that the student wrote.
     pub own_files: Vec<File>,
     pub sanitized_runs: Option<SanitizedRuns>,

@@ -14,7 +14,7 @@ use crate::grader::examiner::Examiner;
 use crate::process::Waiting;
 use crate::report::{self, Report, RuleResult, Subject};
 use crate::run::settings::Settings;
-use crate::submission::Sources;
+use crate::submission::SourceText;
 
 /// What every scripted program passes off as its source.
 const SOURCE: &str = "PASSWORD = 'sesame'";
@@ -150,8 +150,8 @@ impl Checked {
     }
 }
 
-pub fn python() -> Sources {
-    Sources { language: "python".into(), text: SOURCE.into(), ..Sources::default() }
+pub fn python() -> SourceText {
+    SourceText { language: "python".into(), text: SOURCE.into(), ..SourceText::default() }
 }
 
 pub fn terminal(report: &Report, in_full: bool) -> String {

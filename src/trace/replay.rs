@@ -7,7 +7,7 @@ use super::printers::printers;
 use crate::base::error::Result;
 use crate::console::{Launcher, Wait};
 use crate::evidence::{Finding, Setup, StackFrame, Stop, Trace};
-use crate::process::{Completeness, Doing, Ending, Limit, Limits, Marking, Site};
+use crate::process::{Completeness, Doing, Ending, KitMarking, Limit, Limits, Site};
 use crate::reply::{Fault, Screen};
 
 /// A loop has shown itself by then.
@@ -33,14 +33,14 @@ fn ending_of(finding: &Finding) -> Option<Ending> {
 
 impl Tracer<'_> {
     /// How a finding's replay is to be run.
-    pub fn needs(finding: &Finding, limits: Limits) -> (Marking, Limits) {
+    pub fn needs(finding: &Finding, limits: Limits) -> (KitMarking, Limits) {
         let seconds = limits.seconds.min(3.0 * SECONDS_OF_A_HANG);
         match ending_of(finding) {
             Some(Ending::Exceeded(Limit::Wall(_))) => {
-                (Marking::Samples, Limits { seconds, ..limits })
+                (KitMarking::Samples, Limits { seconds, ..limits })
             }
-            Some(Ending::Exceeded(_)) => (Marking::Samples, limits),
-            _ => (Marking::Lines, limits),
+            Some(Ending::Exceeded(_)) => (KitMarking::Samples, limits),
+            _ => (KitMarking::Lines, limits),
         }
     }
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::mutations::{Mutation, mutations_of};
 use super::solution_files::{copy_solution, own_files, text_of};
 use crate::assignment::Assignment;
+use crate::base::disk::names::extension;
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
 use crate::grader::{Grader, Request};
 use crate::report::Points;
-use crate::submission::extension;
 
 pub struct MutatedFile {
     pub name: String,

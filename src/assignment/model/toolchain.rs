@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::assignment::Pattern;
+use crate::base::disk::names::extension;
 use crate::pin::Kit;
 
 /// The language of a file that runs as it is.
@@ -122,6 +123,22 @@ pub struct Build {
 }
 
 impl Toolchain {
+    /// Whether the file is a source in this language, by its ending.
+    pub fn is_for(&self, file: &str) -> bool {
+        self.extensions.contains(&extension(file))
+    }
+
+    pub fn is_a_companion(&self, file: &str) -> bool {
+        self.companions.contains(&extension(file))
+    }
+
+    pub fn without_comments(&self, text: String) -> String {
+        match self.comment.as_ref().and_then(Pattern::regex) {
+            Some(comment) => comment.replace_all(&text, " ").into_owned(),
+            None => text,
+        }
+    }
+
     /// Whether any of its commands or settings holds `{name}` or `{name-home}`.
     pub fn mentions(&self, name: &str) -> bool {
         let forms = [format!("{{{name}}}"), format!("{{{name}-home}}")];

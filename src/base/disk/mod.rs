@@ -2,6 +2,7 @@
 
 pub mod encoding;
 pub mod listing;
+pub mod names;
 pub mod scratch;
 pub mod seal;
 

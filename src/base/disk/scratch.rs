@@ -7,8 +7,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
@@ -16,6 +16,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::listing::MEGABYTE;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::text;
+use crate::base::parallel::locked;
 
 pub const JANITOR_ROLE: &str = "__janitor";
 const PREFIX: &str = "homeplate-";
@@ -45,7 +46,7 @@ impl Drop for Scratch {
 }
 
 pub fn root() -> Result<PathBuf> {
-    let mut root = ROOT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut root = locked(&ROOT);
     if let Some((path, _)) = &*root {
         return Ok(path.clone());
     }
@@ -115,7 +116,7 @@ pub fn helper(role: &str) -> io::Result<Command> {
 
 /// Removes everything before the grader exits, so that a caller never sees leftovers.
 pub fn finish() {
-    let root = ROOT.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let root = locked(&ROOT).take();
     if let Some((path, mut janitor)) = root {
         remove_tree(&path);
         let _ = janitor.wait();

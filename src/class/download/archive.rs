@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use zip::ZipArchive;
 
 use crate::base::disk::encoding::readable;
 use crate::base::disk::listing::{MEGABYTE, Refusal};
 use crate::base::error::{Context, Error, Result};
+use crate::base::parallel::locked;
 use crate::report::LeftOut;
 use crate::submission::{BOUNDS, is_clutter, is_library};
 
@@ -106,7 +107,7 @@ impl Archive {
     }
 
     pub fn unpack(&self, member: &Member, to: &Path, allowance: &mut Allowance) -> Result<()> {
-        let mut zip = self.zip.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut zip = locked(&self.zip);
         let mut entry = zip.by_index(member.index).map_err(broken)?;
         allowance.write((!member.is_a_folder).then_some(&mut entry), member.parts.len(), to)
     }

@@ -10,7 +10,7 @@ use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
 use crate::class::Download;
 use crate::report::{HandIn, Layout, LeftOut};
-use crate::submission::{extension, is_clutter, work_in};
+use crate::submission::{is_clutter, work_in};
 
 const DEEPEST_WRAPPING: usize = 4;
 
@@ -28,9 +28,7 @@ impl Shelves {
     /// `folders` are all that a student may have.
     pub fn open(download: &Download, folders: &[&str]) -> Result<Self> {
         let (unpacked, usual) = (Scratch::new()?, Assignment::blank()?);
-        let is_a_source = |name: &str| {
-            usual.toolchains.values().any(|it| it.extensions.contains(&extension(name)))
-        };
+        let is_a_source = |name: &str| usual.toolchains.values().any(|it| it.is_for(name));
         let has_a_program =
             |path: &Path| work_in(path).any(|name| is_a_source(&name) || is_an_archive(&name));
         let root = |(index, entry): (usize, &Entry)| {

@@ -8,6 +8,7 @@ use super::archive::{self, Allowance, is_an_archive};
 use super::content::Entry;
 use crate::assignment::Assignment;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{extension, text_of};
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
 use crate::class::Download;
@@ -68,10 +69,9 @@ fn restore_own_numbers(entry: &Entry, folder: &Path, assignment: &Assignment) ->
     for (short, long) in entry.shortened.iter().filter(|(short, _)| folder.join(short).is_file()) {
         let (from, to) = (folder.join(short), folder.join(long));
         let stem = long.rsplit_once('.').map_or(long.as_str(), |(stem, _)| stem);
-        let names_it = |(other, _): &(String, _)| {
-            other != short && submission::text_of(&file(other)).contains(stem)
-        };
-        let ending = submission::extension(short);
+        let names_it =
+            |(other, _): &(String, _)| other != short && text_of(&file(other)).contains(stem);
+        let ending = extension(short);
         if assignment.toolchains.values().all(|one| !one.extensions.contains(&ending)) {
             if !is_an_archive(short) && !submission::may_hold_work(short) {
                 fs::copy(&from, &to).writing(&to)?;

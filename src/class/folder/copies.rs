@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use crate::assignment::{Assignment, stays_within};
 use crate::base::disk::Fingerprint;
+use crate::base::disk::names::text_of;
 use crate::report::{Graded, harmless, one_line};
 use crate::submission::{self, Submission};
 
@@ -21,7 +22,7 @@ pub fn sources(
     let programs = submission::candidates_among(&submission.files, assignment, entry);
     let (mut sources, mut bytes) = (IndexMap::new(), 0);
     for file in programs.iter().flat_map(|program| &program.reached) {
-        let (name, text) = (one_line(&file.name), submission::text_of(file));
+        let (name, text) = (one_line(&file.name), text_of(file));
         let is_theirs = !submission::is_provided(file, assignment) && !text.contains('\0');
         if is_theirs && bytes + file.bytes <= MOST_BYTES && !sources.contains_key(&name) {
             bytes += file.bytes;

@@ -11,6 +11,7 @@ use super::driver::{Callee, Loading, Record};
 use super::values::{from_json, to_json};
 use crate::assignment::Assignment;
 use crate::base::error::Result;
+use crate::base::parallel::locked;
 use crate::console::{Console, Launcher, Reply, RunSpec, Series, Typed, Wait};
 use crate::pin::{Draws, Observed, Pinning};
 use crate::process::{Completeness, Ending, Limit};
@@ -75,7 +76,7 @@ impl<'a> Mended<'a> {
         let mut tables = self.assignment.functions.iter().filter(|(_, it)| it.name() == name);
         let (table, function) =
             tables.find(|(_, it)| it.asks_the_model || it.demands_a_result())?;
-        self.called.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
+        locked(&self.called).insert(name);
         // A published copy knows the model's answers only by the number of each listed call.
         let listed = function.returns.iter().any(|it| it.reads("call")).then(|| {
             calls_of(self.assignment, table, function, false)

@@ -14,6 +14,7 @@ use judge::Judge;
 use crate::assignment::Assignment;
 use crate::assignment::model::TestKind;
 use crate::base::disk::encoding::readable;
+use crate::base::disk::names::text_of;
 use crate::evidence::{Evidence, Finding, Reason, SourceFault};
 use crate::submission::{self, Codebase};
 use crate::syntax;
@@ -23,8 +24,7 @@ pub fn examine(assignment: &Assignment, codebase: &Codebase) -> Evidence {
         return Evidence::default();
     }
     let own = codebase.files.iter().filter(|file| !submission::is_provided(file, assignment));
-    let texts: Vec<(&str, String)> =
-        own.map(|file| (&*file.name, submission::text_of(file))).collect();
+    let texts: Vec<(&str, String)> = own.map(|file| (&*file.name, text_of(file))).collect();
     examine_texts(assignment, &codebase.language, &texts)
 }
 
@@ -54,12 +54,7 @@ fn tested_names(assignment: &Assignment) -> HashSet<String> {
         .tests
         .iter()
         .filter_map(|test| Some(assignment.folder.as_ref()?.join(test.suite.as_ref()?)));
-    let is_a_source = |name: &str| {
-        assignment
-            .toolchains
-            .values()
-            .any(|it| it.extensions.contains(&submission::extension(name)))
-    };
+    let is_a_source = |name: &str| assignment.toolchains.values().any(|it| it.is_for(name));
     let provided = assignment
         .provided
         .iter()

@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use super::cases::without;
-use super::fixture::{Fixture, Obstacle, codebase_for, file_name, folder_of, stem, the_model};
+use super::fixture::{Fixture, Obstacle, codebase_for, the_model};
 use super::run::{Errand, SuiteRun, run};
 use crate::assignment::model::Test;
 use crate::assignment::{Suite, language_of};
 use crate::base::disk::listing::File;
+use crate::base::disk::names::text_of;
+use crate::base::disk::names::{file_name, folder_prefix, without_its_ending};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::console::RunSpec;
 use crate::evidence::{Evidence, Finding, Reason, SuiteFault, Trouble};
-use crate::submission::{Builder, Lack, Submission, Unrunnable, is_provided, text_of};
+use crate::submission::{Builder, Lack, Submission, Unrunnable, is_provided};
 use crate::syntax::{self, Role};
 
 pub fn judge(
@@ -68,7 +70,10 @@ pub fn judge(
         let trouble = match without(trouble, &secret) {
             // The tests may be right, and only use a library that this machine lacks.
             Trouble::NoModule(name)
-                if model.files.iter().any(|file| suite.text.contains(stem(&file.name))) =>
+                if model
+                    .files
+                    .iter()
+                    .any(|file| suite.text.contains(without_its_ending(&file.name))) =>
             {
                 return fail_all(
                     evidence,
@@ -164,7 +169,7 @@ fn students_suite(builder: &Builder, model: &Submission, name: &str) -> Option<S
     });
     let support = beside.filter_map(|other| {
         Some(File {
-            name: other.name.strip_prefix(folder_of(&file.name))?.to_owned(),
+            name: other.name.strip_prefix(folder_prefix(&file.name))?.to_owned(),
             ..other.clone()
         })
     });

@@ -3,11 +3,11 @@
 use super::notes::CaseResult;
 use crate::assignment::Suite;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::folder_prefix;
+use crate::base::disk::names::text_of;
 use crate::base::error::Result;
 use crate::evidence::Trouble;
-use crate::submission::{
-    Builder, Chooser, Codebase, Runnable, Submission, Unrunnable, extension, text_of,
-};
+use crate::submission::{Builder, Chooser, Codebase, Runnable, Submission, Unrunnable};
 
 #[derive(Clone, Copy)]
 pub struct Fixture<'a> {
@@ -36,7 +36,7 @@ pub type Readied = std::result::Result<Ready, Obstacle>;
 impl Fixture<'_> {
     /// The topmost folder of the sources, with its slash. The suite and its support go there.
     pub fn base(&self) -> String {
-        let folders = self.codebase.files.iter().map(|file| folder_of(&file.name));
+        let folders = self.codebase.files.iter().map(|file| folder_prefix(&file.name));
         folders.min_by_key(|folder| folder.len()).unwrap_or_default().to_owned()
     }
 
@@ -45,8 +45,7 @@ impl Fixture<'_> {
         let toolchain = self.builder.assignment.toolchains.get(&self.codebase.language);
         let is_code = move |file: &&File| {
             toolchain.is_some_and(|it| {
-                it.extensions.contains(&extension(&file.name))
-                    || (!it.build.is_empty() && it.companions.contains(&extension(&file.name)))
+                it.is_for(&file.name) || (!it.build.is_empty() && it.is_a_companion(&file.name))
             })
         };
         self.suite.support.iter().filter(is_code).map(|file| (file.name.clone(), text_of(file)))
@@ -70,30 +69,11 @@ impl Fixture<'_> {
     }
 }
 
-/// With its slash, unless it is the top.
-pub fn folder_of(name: &str) -> &str {
-    name.rfind('/').map_or("", |slash| &name[..=slash])
-}
-
-pub fn file_name(name: &str) -> &str {
-    &name[folder_of(name).len()..]
-}
-
-/// The file's name without its last ending.
-pub fn stem(name: &str) -> &str {
-    file_name(name).rsplit_once('.').map_or(file_name(name), |(stem, _)| stem)
-}
-
 /// The sources for a suite in this language. Java and Kotlin test each other.
 pub fn codebase_for(builder: &Builder, language: &str) -> Option<Codebase> {
     let of = |language: &str| {
         let languages = [language.to_owned()];
-        let chooser = Chooser {
-            builder,
-            languages: Some(&languages),
-            is_in_a_class: false,
-            plays: &|_| Ok(true),
-        };
+        let chooser = Chooser { languages: Some(&languages), ..Chooser::of_any(builder) };
         chooser.codebase(None).ok()
     };
     match language {
@@ -110,6 +90,6 @@ pub fn codebase_for(builder: &Builder, language: &str) -> Option<Codebase> {
 
 /// `None` if the assignment has no model.
 pub fn the_model(builder: &Builder) -> Result<Option<Submission>> {
-    let open = |path| Submission::open(path, builder.assignment, &[], &[], false);
+    let open = |path| Submission::whole(path, builder.assignment);
     builder.assignment.model_path.as_deref().map(open).transpose()
 }

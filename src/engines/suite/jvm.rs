@@ -4,13 +4,15 @@
 use indexmap::IndexMap;
 use lazy_regex::{Captures, regex, regex_captures};
 
-use super::fixture::{Fixture, Obstacle, Readied, Ready, file_name};
+use super::fixture::{Fixture, Obstacle, Readied, Ready};
 use super::notes::CaseResult;
 use crate::assignment::JUNIT;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::file_name;
+use crate::base::disk::names::{extension, text_of};
 use crate::base::error::Result;
 use crate::evidence::Trouble;
-use crate::submission::{Around, Lack, Unrunnable, extension, libraries_for, text_of};
+use crate::submission::{Around, Lack, Unrunnable, libraries_for};
 use crate::syntax::{self, Role, TestPart};
 
 const RUNNER: &str = "HomeplateSuite";

@@ -6,10 +6,11 @@ use std::fs;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::time::{Duration, Instant};
 
-use super::fixture::{Fixture, Obstacle, Ready, stem};
+use super::fixture::{Fixture, Obstacle, Ready};
 use super::notes::{self, CaseResult, Noted, TraceFiles, test_of};
 use super::{jvm, scripts};
 use crate::base::disk;
+use crate::base::disk::names::without_its_ending;
 use crate::base::error::{Context, Result};
 use crate::console::RunSpec;
 use crate::evidence::Trouble;
@@ -175,7 +176,10 @@ fn once(
         )));
     }
     let own: Vec<String> = runnable.own_files.iter().map(|file| file.name.clone()).collect();
-    let files = TraceFiles { suite: (stem(&fixture.suite.name), &fixture.suite.text), own: &own };
+    let files = TraceFiles {
+        suite: (without_its_ending(&fixture.suite.name), &fixture.suite.text),
+        own: &own,
+    };
     let text = text.replace(&notes::escaped(&workspace.copy().join("").to_string_lossy()), "/");
     Ok((notes::read(&text, &token, &files), heard.ending.unwrap_or(Ending::Exited(0)), last_share))
 }

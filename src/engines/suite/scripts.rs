@@ -4,8 +4,9 @@
 use indexmap::IndexSet;
 use lazy_regex::{Captures, regex};
 
-use super::fixture::{Fixture, Obstacle, Readied, Ready, file_name, folder_of, stem, the_model};
+use super::fixture::{Fixture, Obstacle, Readied, Ready, the_model};
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{file_name, folder_prefix, without_its_ending};
 use crate::base::error::Result;
 use crate::evidence::Trouble;
 use crate::submission::{Around, is_provided};
@@ -63,7 +64,7 @@ pub fn python(fixture: &Fixture) -> Result<Readied> {
         .chain(assignment.submission.files.iter().cloned())
         .filter(|name| name.ends_with(".py"));
     let mut plan: Vec<_> = folders.into_iter().map(|folder| ("folder", folder)).collect();
-    plan.extend(wanted.map(|name| ("wanted", stem(&name).to_owned())));
+    plan.extend(wanted.map(|name| ("wanted", without_its_ending(&name).to_owned())));
     plan.extend(fixture.codebase.files.iter().map(|file| ("source", from_the_base(&file.name))));
     plan.extend(only_source(fixture).map(|file| ("only-source", from_the_base(&file.name))));
     plan.extend(syntax::needs_pytest(&suite.text).then(|| ("pytest", String::new())));
@@ -94,8 +95,8 @@ pub fn node(fixture: &Fixture) -> Result<Readied> {
         suite.name.ends_with(".mjs") || regex!(r#"(?m)^\s*import\s*[\w{*'"]"#).is_match(&text);
     let name = format!(
         "{}{}.{}",
-        folder_of(&suite.name),
-        stem(&suite.name),
+        folder_prefix(&suite.name),
+        without_its_ending(&suite.name),
         if is_a_module { "mjs" } else { "cjs" }
     );
     let up = "../".repeat(fixture.base().matches('/').count());
@@ -126,7 +127,7 @@ fn redirected(fixture: &Fixture) -> std::result::Result<String, String> {
         let (path, close) = (&found["path"], found.name("close").map_or("", |it| it.as_str()));
         let named = |file: &&File| {
             let (ours, theirs) = (file_name(path).to_lowercase(), file_name(&file.name).to_lowercase());
-            stem(&theirs) == ours || stem(&theirs) == stem(&ours)
+            without_its_ending(&theirs) == ours || without_its_ending(&theirs) == without_its_ending(&ours)
         };
         if suite.support.iter().any(|file| named(&file)) || path.ends_with(".json") {
             return found[0].to_owned();

@@ -1,7 +1,7 @@
 //! Plays and judges scripts against one program.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::answer_key::AnswerKey;
 use super::case::Case;
@@ -11,7 +11,7 @@ use super::play::{Played, play};
 use super::script::Script;
 use super::skips::Habits;
 use crate::base::error::Result;
-use crate::base::parallel;
+use crate::base::parallel::{self, locked};
 use crate::console::RunSpec;
 use crate::process::Ending;
 use crate::run::{Answer, End, Target};
@@ -57,7 +57,7 @@ impl<'a> Bench<'a> {
         let mut stuck: HashMap<&RunSpec, Played> = HashMap::new();
         let is_over = |played: &Played| matches!(played.end, End::Broke(Ending::Exceeded(_), _));
         let stopped: Mutex<HashMap<&str, usize>> = Mutex::default();
-        let stopped = || stopped.lock().unwrap_or_else(PoisonError::into_inner);
+        let stopped = || locked(&stopped);
         let numbered: Vec<_> = tests.iter().enumerate().collect();
         // The first goes alone, as the others may not need to be played.
         let (first, others) = numbered.split_at(tests.len().min(1));

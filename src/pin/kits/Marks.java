@@ -11,7 +11,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 
-/** Marks a JVM program's output with its waits and its lines. process/marks.rs has the form. */
+/** Marks a JVM program's output with its waits and its lines. process/kit_marks.rs has the form. */
 final class Marks {
     private static final int MOST_FRAMES = 48;
     private static final String wanted = System.getenv("HOMEPLATE_MARKS");

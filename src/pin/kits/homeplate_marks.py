@@ -1,4 +1,4 @@
-"""Marks a Python program's output with its waits and its lines. process/marks.rs has the form."""
+"""Marks a Python program's output with its waits and lines. process/kit_marks.rs has the form."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-/* Marks a C or C++ program's output with its waits and its lines. process/marks.rs has the form.
+/* Marks a C or C++ program's output with its waits and lines. process/kit_marks.rs has the form.
    Only glibc lets a library put streams of its own in the place of the standard ones. */
 #include "libc.h"
 #ifndef __GLIBC__

@@ -1,4 +1,4 @@
-// Marks a Node program's output with its waits and its lines. process/marks.rs has the form.
+// Marks a Node program's output with its waits and its lines. process/kit_marks.rs has the form.
 "use strict";
 
 const fs = require("fs");

@@ -9,7 +9,7 @@ use procfs::FromRead;
 use procfs::process::Io;
 
 use super::tree::{Tree, stat, thread_folders};
-use crate::process::{Observed, Usage};
+use crate::process::{ProgramState, Usage};
 
 /// Node keeps a housekeeping timer of eight seconds; no game pauses that long before an answer.
 const HOUSEKEEPING_MILLISECONDS: i64 = 6000;
@@ -70,25 +70,25 @@ impl Watcher {
     }
 
     /// `silent`: nothing has been printed this turn. `overdue`: the quick looks have not helped.
-    pub fn observe(&mut self, silent: bool, overdue: bool) -> Observed {
+    pub fn observe(&mut self, silent: bool, overdue: bool) -> ProgramState {
         if let Some(speaker) = &self.speaker {
             match speaker.activity(&self.terminal) {
                 // A page fault can also block the read that has just taken the line.
                 Ok(Activity::Reading) if !silent || speaker.is_asleep() => {
-                    return Observed::Waiting;
+                    return ProgramState::Waiting;
                 }
-                Ok(Activity::Running) if !overdue => return Observed::Busy,
+                Ok(Activity::Running) if !overdue => return ProgramState::Busy,
                 _ => {}
             }
         }
         match self.survey() {
             // Work can pass from one thread to another behind a single look.
-            Observed::Waiting if self.speaker.is_none() => self.survey(),
+            ProgramState::Waiting if self.speaker.is_none() => self.survey(),
             other => other,
         }
     }
 
-    fn survey(&mut self) -> Observed {
+    fn survey(&mut self) -> ProgramState {
         let mut seen = Vec::new();
         for pid in self.tree.members() {
             for folder in thread_folders(pid) {
@@ -96,9 +96,9 @@ impl Watcher {
                 match thread.and_then(|thread| Ok((thread.activity(&self.terminal)?, thread))) {
                     Ok((activity, thread)) => seen.push((pid, activity, thread)),
                     Err(_) => match stat(&folder).map(|stat| stat.state) {
-                        Some('S') => return Observed::Unknown,
+                        Some('S') => return ProgramState::Unknown,
                         Some('Z') => {}
-                        _ => return Observed::Busy,
+                        _ => return ProgramState::Busy,
                     },
                 }
             }
@@ -106,7 +106,7 @@ impl Watcher {
         let Some(index) = seen.iter().position(|(_, activity, thread)| {
             matches!(activity, Activity::Reading | Activity::Watching { .. }) && thread.is_asleep()
         }) else {
-            return Observed::Busy;
+            return ProgramState::Busy;
         };
         let (reader_pid, reading, reader) = seen.swap_remove(index);
         self.is_an_event_loop = matches!(reading, Activity::Watching { is_epoll: true, .. });
@@ -116,15 +116,15 @@ impl Watcher {
             .all(|(_, activity, _)| *activity == Activity::WaitingForAChild);
         if reading == Activity::Reading && helpers_only_wait && reader.has_written() {
             self.speaker = Some(reader);
-            return Observed::Waiting;
+            return ProgramState::Waiting;
         }
         self.speaker = None;
         let others_work = (seen.iter())
             .any(|(_, activity, _)| matches!(activity, Activity::Running | Activity::Sleeping));
         if others_work || matches!(reading, Activity::Watching { timer: true, .. }) {
-            Observed::Listening
+            ProgramState::Listening
         } else {
-            Observed::Waiting
+            ProgramState::Waiting
         }
     }
 }

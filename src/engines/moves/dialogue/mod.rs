@@ -10,7 +10,7 @@ mod turn;
 
 pub use graph::{Graph, REPEAT_COST};
 pub use profile::{Lead, Profile};
-pub use runner::{Advance, Event, Played, PlayedTurn, Runner, Steering, Unsteered};
+pub use runner::{Advance, Event, PlayedStep, PlayedTurn, Runner, Steering, Unsteered};
 pub use said::Said;
 pub use session::Session;
 pub use turn::Luck;

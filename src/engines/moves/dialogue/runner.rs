@@ -49,7 +49,7 @@ pub enum Advance {
 }
 
 /// All that came of one step.
-pub struct Played<'a> {
+pub struct PlayedStep<'a> {
     pub advance: Advance,
     pub events: Vec<Event<'a>>,
 }
@@ -106,15 +106,15 @@ impl<'a> Runner<'a> {
     }
 
     /// Starts a new process in a clean copy.
-    pub fn begin(&mut self, steering: &dyn Steering) -> Result<Played<'a>> {
+    pub fn begin(&mut self, steering: &dyn Steering) -> Result<PlayedStep<'a>> {
         let advance = self.start_afresh(steering)?;
-        Ok(Played { advance, events: std::mem::take(&mut self.events) })
+        Ok(PlayedStep { advance, events: std::mem::take(&mut self.events) })
     }
 
     /// Plays a step, with whatever it takes to get to a state from which it can be played.
-    pub fn step(&mut self, step: Step, steering: &dyn Steering) -> Result<Played<'a>> {
+    pub fn step(&mut self, step: Step, steering: &dyn Steering) -> Result<PlayedStep<'a>> {
         let advance = self.reach_and_play(step, steering)?;
-        Ok(Played { advance, events: std::mem::take(&mut self.events) })
+        Ok(PlayedStep { advance, events: std::mem::take(&mut self.events) })
     }
 
     /// Plays steps in a new process until one derails.

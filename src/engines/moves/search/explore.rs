@@ -16,8 +16,9 @@ use super::opening::Opened;
 use super::worker::{Shared, Worker};
 use crate::base::error::{Error, Result};
 use crate::base::parallel::joined;
+use crate::base::parallel::locked;
 use crate::console::Tally;
-use crate::engines::moves::dialogue::{Advance, Event, Played};
+use crate::engines::moves::dialogue::{Advance, Event, PlayedStep};
 
 const WORKERS_FOR_SLEEPERS: usize = 12;
 /// Quiet periods leave the processor idle too.
@@ -28,7 +29,7 @@ const NAP: Duration = Duration::from_millis(100);
 
 type Draft<'a> = Result<(Notebook<'a>, Tally)>;
 
-struct Desk<'a> {
+struct Queue<'a> {
     agenda: &'a Agenda<'a>,
     /// Whether jobs are taken in order, with drafts.
     is_ordered: bool,
@@ -53,33 +54,34 @@ pub fn explore<'a>(shared: Shared<'a>, opened: Option<Opened<'a>>) -> Result<()>
         false => target.settings.workers.max(WORKERS_FOR_THE_FALLBACK),
     };
     let is_ordered = target.launcher.pinning().dice && target.has_quick_turns();
-    let desk = &Desk { agenda, is_ordered, papers: Mutex::default(), has_changed: Condvar::new() };
-    let first = desk.next();
+    let queue =
+        &Queue { agenda, is_ordered, papers: Mutex::default(), has_changed: Condvar::new() };
+    let first = queue.next();
     std::thread::scope(|scope| {
-        let leader = scope.spawn(|| desk.lead(first, opened));
+        let leader = scope.spawn(|| queue.lead(first, opened));
         let mut helpers = Vec::new();
-        let mut papers = desk.papers();
+        let mut papers = queue.papers();
         while !agenda.is_over.load(Relaxed) && !papers.is_through && !leader.is_finished() {
             let wanted =
                 if target.launcher.sleeps() { workers.max(WORKERS_FOR_SLEEPERS) } else { workers };
-            helpers.extend((helpers.len() + 1..wanted).map(|_| scope.spawn(|| desk.help())));
-            papers = desk.wait(papers);
+            helpers.extend((helpers.len() + 1..wanted).map(|_| scope.spawn(|| queue.help())));
+            papers = queue.wait(papers);
         }
         drop(papers);
         let led = joined(leader);
         agenda.is_over.fetch_or(is_ordered, Relaxed);
-        desk.has_changed.notify_all();
+        queue.has_changed.notify_all();
         let results: Vec<Result<()>> = helpers.into_iter().map(joined).chain([led]).collect();
         results.into_iter().collect::<Result<()>>()
     })?;
-    let notes = agenda.notes(desk.papers().progress);
+    let notes = agenda.notes(queue.papers().progress);
     shared.history.open().evidence.notes.extend(notes);
     Ok(())
 }
 
-impl<'a> Desk<'a> {
+impl<'a> Queue<'a> {
     fn papers(&self) -> MutexGuard<'_, Papers<'a>> {
-        self.papers.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.papers)
     }
 
     fn wait<'g>(&self, papers: MutexGuard<'g, Papers<'a>>) -> MutexGuard<'g, Papers<'a>> {
@@ -166,7 +168,7 @@ impl<'a> Desk<'a> {
         let (mut worker, is_fresh) =
             (Worker::new(shared, notebook, series, session)?, opening.is_some());
         let events = opening.map(Event::Turn).into_iter().collect();
-        worker.record(Played { advance: Advance::Played, events })?;
+        worker.record(PlayedStep { advance: Advance::Played, events })?;
         job.map_or(Ok(()), |job| self.agenda.play(job, &mut worker, is_fresh))?;
         Ok((worker.notebook, worker.series.tally()))
     }

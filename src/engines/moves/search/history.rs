@@ -1,13 +1,14 @@
 //! What all runs have shown so far: findings, exercised rules, draws, and which moves to avoid.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use indexmap::IndexMap;
 
 use super::luck::Lucks;
-use super::randomness::Run;
+use super::randomness::SampledRun;
 use super::steering::TrackRecord;
+use crate::base::parallel::locked;
 use crate::engines::moves::dialogue::PlayedTurn;
 use crate::evidence::step::Attempt;
 use crate::evidence::{Evidence, Finding, Note};
@@ -19,7 +20,7 @@ const MOST_FINDINGS_PER_RULE: usize = 40;
 pub struct History {
     pub evidence: Evidence,
     /// For each sample, what each process drew.
-    pub draws: HashMap<String, IndexMap<u64, Run>>,
+    pub draws: HashMap<String, IndexMap<u64, SampledRun>>,
     pub coverage: HashMap<String, Coverage>,
     pub investigations: usize,
     pub record: TrackRecord,
@@ -49,7 +50,7 @@ impl SharedHistory {
     }
 
     pub fn open(&self) -> MutexGuard<'_, History> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 
@@ -101,7 +102,7 @@ impl History {
         self.draws.get(sample).map_or(0, |runs| runs.values().map(Vec::len).sum())
     }
 
-    pub fn runs(&self, sample: &str) -> Vec<Run> {
+    pub fn runs(&self, sample: &str) -> Vec<SampledRun> {
         self.draws.get(sample).into_iter().flat_map(IndexMap::values).cloned().collect()
     }
 }

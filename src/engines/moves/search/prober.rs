@@ -13,7 +13,7 @@ use crate::base::dice::Dice;
 use crate::base::error::Result;
 use crate::console::Typed;
 use crate::engines::moves::dialogue::{
-    Advance, Event, Graph, Lead, Played, PlayedTurn, Profile, Runner, Said, Session, Unsteered,
+    Advance, Event, Graph, Lead, PlayedStep, PlayedTurn, Profile, Runner, Said, Session, Unsteered,
 };
 use crate::evidence::step::MoveId;
 use crate::evidence::{Exchange, Finding};
@@ -75,7 +75,7 @@ struct Seen<'a> {
 }
 
 impl<'a> Seen<'a> {
-    fn add(&mut self, played: Played<'a>) -> Advance {
+    fn add(&mut self, played: PlayedStep<'a>) -> Advance {
         for mut event in played.events {
             self.findings.extend(event.take_findings());
             match event {

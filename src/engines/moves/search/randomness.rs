@@ -14,7 +14,7 @@ use crate::evidence::DrawFault;
 const FALSE_FAILURES: f64 = 0.5e-6;
 
 /// One process's draws, each with its second if the clock is the machine's.
-pub type Run = Vec<(String, Option<u64>)>;
+pub type SampledRun = Vec<(String, Option<u64>)>;
 
 pub struct Tested {
     pub faults: Vec<DrawFault>,
@@ -23,14 +23,14 @@ pub struct Tested {
 }
 
 /// Whether most draws equal the one before, as when a program seeds from the clock in each game.
-pub fn mostly_repeats(runs: &[Run]) -> bool {
+pub fn mostly_repeats(runs: &[SampledRun]) -> bool {
     let pairs = || runs.iter().flat_map(|run| run.windows(2));
     2 * pairs().filter(|pair| pair[0].0 == pair[1].0).count() > pairs().count()
 }
 
 /// Leaves out what a clock seed repeats: a sequence that another process has already given, and
 /// a draw that equals the one before.
-pub fn independent(runs: &[Run]) -> Vec<String> {
+pub fn independent(runs: &[SampledRun]) -> Vec<String> {
     if mostly_repeats(runs) {
         let mut seen = HashSet::new();
         return runs
@@ -137,7 +137,7 @@ mod tests {
     use super::*;
     use crate::assignment::Assignment;
 
-    fn run(values: &str, second: u64) -> Run {
+    fn run(values: &str, second: u64) -> SampledRun {
         values.split(' ').map(|value| (value.to_owned(), Some(second))).collect()
     }
 

@@ -11,7 +11,7 @@ use crate::base::dice::Dice;
 use crate::base::error::Result;
 use crate::console::Series;
 use crate::engines::moves::dialogue::{
-    Advance, Event, Graph, Played, PlayedTurn, Profile, Runner, Session, Steering,
+    Advance, Event, Graph, PlayedStep, PlayedTurn, Profile, Runner, Session, Steering,
 };
 use crate::evidence::step::{Attempt, MoveId, Step};
 use crate::evidence::{Finding, Reason};
@@ -133,7 +133,7 @@ impl<'a> Worker<'a> {
         )
     }
 
-    pub fn record(&mut self, played: Played<'a>) -> Result<Advance> {
+    pub fn record(&mut self, played: PlayedStep<'a>) -> Result<Advance> {
         let graph = self.shared.graph;
         for mut event in played.events {
             let (mut is_excused, mut failed) = (false, None);

@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use super::entry::Candidate;
-use super::tools::HeldBack;
-use super::{Builder, Submission, Unrunnable, Workspace};
+use super::Concessions;
 use crate::assignment::model::Toolchain;
 use crate::base::disk::listing::File;
 use crate::base::disk::scratch::Scratch;
@@ -12,6 +10,8 @@ use crate::base::error::{Context, Error, Result};
 use crate::base::language::text;
 use crate::process::{Ending, Program};
 use crate::reply::Screen;
+use crate::submission::entry::Candidate;
+use crate::submission::{Builder, Submission, Unrunnable, Workspace};
 
 impl Builder<'_> {
     /// Where the newest tools fail, the language is held back to the usual ones, and then from pinning.
@@ -21,15 +21,15 @@ impl Builder<'_> {
             let Err(error) = self.greet(language, toolchain) else { return Ok(()) };
             let can_pin = self.pins && toolchain.pin.is_some();
             let mut tried = vec![(self.tools.stamp(self.assignment, language), can_pin)];
-            for (from_the_newest, from_pinning) in [(true, false), (false, true), (true, true)] {
-                self.tools.hold_back(language, HeldBack { from_the_newest, from_pinning });
-                let way = (self.tools.stamp(self.assignment, language), can_pin && !from_pinning);
+            for (no_newest, no_pinning) in [(true, false), (false, true), (true, true)] {
+                self.tools.concede(language, Concessions { no_newest, no_pinning });
+                let way = (self.tools.stamp(self.assignment, language), can_pin && !no_pinning);
                 if !tried.contains(&way) && self.greet(language, toolchain).is_ok() {
                     return Ok(());
                 }
                 tried.push(way);
             }
-            self.tools.hold_back(language, HeldBack::default());
+            self.tools.concede(language, Concessions::default());
             Err(error)
         })
     }

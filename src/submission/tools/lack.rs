@@ -2,10 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::names::extension;
-use super::{Builder, Lack, Sources, libraries_for};
 use crate::assignment::model::{Spec, Toolchain, Version};
 use crate::base::disk::listing::File;
+use crate::submission::{Builder, Lack, SourceText, libraries_for};
 
 impl Builder<'_> {
     /// `outputs` are what a failed build or the program's crashes printed.
@@ -13,23 +12,20 @@ impl Builder<'_> {
         let (spec, files) = (self.assignment, &self.submission.files);
         let toolchain = spec.toolchains.get(language).filter(|_| !outputs.is_empty())?;
         let is_code = |file: &&File| {
-            let mut endings = toolchain.extensions.iter().chain(&toolchain.companions);
-            endings.any(|ending| *ending == extension(&file.name))
+            toolchain.is_for(&file.name)
+                || toolchain.is_a_companion(&file.name)
                 || file.name.ends_with("Cargo.toml")
         };
         let code: Vec<File> = files.iter().filter(is_code).cloned().collect();
-        let mut source = Sources::read(language, &code).text;
-        if let Some(comment) = toolchain.comment.as_ref().and_then(|comment| comment.regex()) {
-            source = comment.replace_all(&source, " ").into_owned();
-        }
-        let needs = Needs {
+        let source = toolchain.without_comments(SourceText::read(language, &code).text);
+        let failed = FailedProgram {
             spec,
             language,
             source: &source,
             versions: &self.tools.versions(spec, language),
         };
         let supplied = libraries_for(spec, self.tools, language);
-        match outputs.iter().find_map(|output| needs.lack_in(output))? {
+        match outputs.iter().find_map(|output| failed.lack_in(output))? {
             Lack::Library(name) if supplied.iter().any(|library| !library.is_fetched()) => {
                 Some(Lack::Unfetched(name))
             }
@@ -39,14 +35,14 @@ impl Builder<'_> {
 }
 
 /// A program that failed, and what it had.
-struct Needs<'a> {
+struct FailedProgram<'a> {
     spec: &'a Spec,
     language: &'a str,
     source: &'a str,
     versions: &'a IndexMap<String, Version>,
 }
 
-impl Needs<'_> {
+impl FailedProgram<'_> {
     fn lack_in(&self, output: &str) -> Option<Lack> {
         let toolchain = self.spec.toolchains.get(self.language)?;
         let disputed = || {
@@ -105,7 +101,7 @@ mod tests {
     fn lack(language: &str, tool: (&str, &str), output: &str, source: &str) -> String {
         let versions = &IndexMap::from([(tool.0.to_owned(), Version::within(tool.1))]);
         let spec = &Assignment::blank().unwrap();
-        match (Needs { spec, language, source, versions }).lack_in(output) {
+        match (FailedProgram { spec, language, source, versions }).lack_in(output) {
             Some(Lack::Library(name) | Lack::Unfetched(name) | Lack::Compiler(name)) => name,
             Some(Lack::Version { needed, .. }) => needed,
             None => String::new(),

@@ -1,18 +1,25 @@
 //! Builds a program once, in the sandbox and outside the student's folder, and keeps it by content.
 
+pub mod cache;
+pub mod jvm;
+pub mod pinning;
+pub mod placeholders;
+mod visual_studio;
+mod warm_compiler;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use super::cache::{self, Built};
+use self::cache::Built;
+use self::jvm::ClassArchive;
+use self::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
 use super::entry::Candidate;
-use super::jvm::ClassArchive;
-use super::names::{extension, file_name, folder_of};
-use super::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
-use super::{Runnable, Tools, Unrunnable, Workspace, visual_studio, warm_compiler, workspace};
+use super::{Runnable, Tools, Unrunnable, Workspace, workspace};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Build, Toolchain};
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{file_name, folder_of};
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::{Context, Error, Result};
 use crate::process::{Ending, Program};
@@ -39,7 +46,7 @@ pub fn name_outputs(names: &mut Placeholders, folder: &Path, libraries: &[String
 
 /// One candidate to build.
 #[derive(Clone, Copy)]
-pub struct Job<'a> {
+pub struct Compilation<'a> {
     pub assignment: &'a Assignment,
     pub tools: &'a Tools,
     pub candidate: &'a Candidate,
@@ -51,7 +58,7 @@ pub struct Job<'a> {
     pub headers: Option<&'a Path>,
 }
 
-impl Job<'_> {
+impl Compilation<'_> {
     pub fn build(&self) -> Result<std::result::Result<Built, Unrunnable>> {
         let Self { assignment, candidate, toolchain, .. } = *self;
         let kept = cache::place(&self.key()?);
@@ -125,7 +132,7 @@ impl Job<'_> {
     /// A course's header is often written like the system's, as `<course.h>`.
     fn provided_headers(&self) -> Vec<String> {
         let is_header = |file: &&File| {
-            self.toolchain.companions.contains(&extension(&file.name))
+            self.toolchain.is_a_companion(&file.name)
                 && self.assignment.provided.iter().any(|provided| provided.path == file.path)
         };
         let headers = self.runnable.files.iter().filter(is_header);
@@ -217,7 +224,7 @@ impl Job<'_> {
         let listed = |keep: &dyn Fn(&File) -> bool| {
             sources.iter().filter(|file| keep(file)).map(|file| as_argument(&file.name)).collect()
         };
-        let is_own = |file: &File| self.toolchain.extensions.contains(&extension(&file.name));
+        let is_own = |file: &File| self.toolchain.is_for(&file.name);
         names.set_list("sources", listed(&is_own));
         names.set_list("companions", listed(&|file| !is_own(file)));
         names.set_list(

@@ -1,11 +1,11 @@
 //! Finds code under a name that its toolchain would not take, and work that no toolchain can read.
 
-use super::entry::{candidates, interpreter_line};
-use super::names::{extension, file_name, stem, text_of};
 use super::provided::is_provided;
 use crate::assignment::Assignment;
 use crate::assignment::model::{EXECUTABLE, Toolchain};
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{beside, extension, stem, text_of, without_its_ending};
+use crate::submission::entry::{candidates, interpreter_line};
 
 /// Code in other languages, archives, documents and pictures.
 const MAY_HOLD_WORK: &str = "swift ipynb rb cs php dart ts scala lua kts jar class exe pyc lnk url webloc \
@@ -66,19 +66,15 @@ fn by_its_look(file: &File, assignment: &Assignment, has_any: bool) -> Option<St
     let fits = |one: &&Toolchain| one.looks_like.as_ref().is_some_and(|code| code.is_match(&text));
     // A later language is the narrower one: C++ has C's headers, and Kotlin has Python's `print`.
     let ending = assignment.toolchains.values().rfind(fits)?.extensions.first()?;
-    let (folder, own) = file.name.split_at(file.name.len() - file_name(&file.name).len());
-    Some(format!("{folder}{}.{ending}", own.rsplit_once('.').map_or(own, |(stem, _)| stem)))
+    Some(beside(&file.name, &format!("{}.{ending}", without_its_ending(&file.name))))
 }
 
 /// Platforms and instructors rename files, and Java's compiler refuses that.
 fn as_demanded(file: &File, name: &str, toolchain: &Toolchain) -> Option<String> {
-    let (pattern, mut text) = (toolchain.named_after.as_ref()?, text_of(file));
-    if let Some(comment) = toolchain.comment.as_ref().and_then(|comment| comment.regex()) {
-        text = comment.replace_all(&text, " ").into_owned();
-    }
+    let (pattern, text) =
+        (toolchain.named_after.as_ref()?, toolchain.without_comments(text_of(file)));
     let [demanded] = pattern.first_groups(&text)[..] else { return None };
-    let folder = &name[..name.len() - file_name(name).len()];
-    Some(format!("{folder}{demanded}.{}", extension(name)))
+    Some(beside(name, &format!("{demanded}.{}", extension(name))))
 }
 
 fn is_a_readme(file: &File) -> bool {

@@ -6,12 +6,13 @@
 use std::collections::HashMap;
 use std::fs;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use super::Workspace;
 use super::placeholders::Placeholders;
-use super::runnable::Setting;
+use crate::base::parallel::locked;
 use crate::process::{self, Completeness, Limits, Patience, Program, Waiting};
+use crate::submission::Workspace;
+use crate::submission::runnable::Setting;
 
 const SOURCE: &str = include_str!("WarmCompiler.java");
 const KOTLIN: &str = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler";
@@ -24,7 +25,7 @@ static POOLS: LazyLock<Mutex<HashMap<String, Arc<Pool>>>> = LazyLock::new(Mutex:
 static PATIENCE: LazyLock<Patience> = LazyLock::new(|| Patience::new(Waiting::Exact));
 
 /// Whether a running compiler has done the command's work in the workspace.
-pub(super) fn builds(
+pub(in crate::submission) fn builds(
     command: &[String],
     names: &Placeholders,
     setting: &Setting,
@@ -33,8 +34,7 @@ pub(super) fn builds(
 ) -> bool {
     let Some(call) = Call::of(command, names) else { return false };
     let kind = format!("{:?}", (&call.jvm, &setting.environment, &setting.access, limits));
-    let pool =
-        Arc::clone(POOLS.lock().unwrap_or_else(PoisonError::into_inner).entry(kind).or_default());
+    let pool = Arc::clone(locked(&POOLS).entry(kind).or_default());
     let number = pool.builds.fetch_add(1, Relaxed);
     if number < COLD_BUILDS
         || pool.cannot_start.load(Relaxed)

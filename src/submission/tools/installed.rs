@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::tool_folders::{folders_for, prefix_of, safe_parts};
+use super::folders::{folders_for, prefix_of, safe_parts};
 use crate::assignment::model::{Tool, Version};
 use crate::base::disk::encoding::readable;
 use crate::base::disk::{self, Fingerprint};
@@ -18,7 +18,7 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(600);
 const VERSION_SWITCHES: [&str; 3] = ["PYENV_VERSION", "RUSTUP_TOOLCHAIN", "JAVA_HOME"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Found {
+pub struct Installation {
     pub program: PathBuf,
     pub home: PathBuf,
     pub readable: Vec<PathBuf>,
@@ -29,9 +29,9 @@ pub struct Found {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Installed {
-    pub newest: Found,
+    pub newest: Installation,
     /// The one that its name starts in a shell.
-    pub usual: Found,
+    pub usual: Installation,
 }
 
 impl Installed {
@@ -85,7 +85,7 @@ fn search(tool: &Tool, name: &str) -> Option<Installed> {
             continue;
         }
         seen.push(real);
-        let is_newer = |found: &Found| found.version.release() > newest.version.release();
+        let is_newer = |found: &Installation| found.version.release() > newest.version.release();
         newest = examine(tool, place).filter(is_newer).unwrap_or(newest);
     }
     Some(Installed { newest, usual })
@@ -102,14 +102,14 @@ fn with_a_number(name: &str) -> impl Iterator<Item = (Option<Version>, PathBuf)>
 }
 
 /// Systems keep their JDKs side by side, and put only one on the PATH.
-fn beside(tool: &Tool, usual: &Found, name: &str) -> Vec<(Option<Version>, PathBuf)> {
+fn beside(tool: &Tool, usual: &Installation, name: &str) -> Vec<(Option<Version>, PathBuf)> {
     let shelf = usual.home.parent().filter(|folder| folder.ends_with("jvm"));
     let homes = shelf.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
     let rival = |home: PathBuf| (written_version(tool, &home), home.join("bin").join(name));
     homes.map(|entry| rival(entry.path())).filter(|(_, place)| place.is_file()).collect()
 }
 
-fn examine(tool: &Tool, place: PathBuf) -> Option<Found> {
+fn examine(tool: &Tool, place: PathBuf) -> Option<Installation> {
     let told = if tool.locate.is_empty() { Vec::new() } else { ask_where(tool, &place)? };
     let (files, mut folders): (Vec<PathBuf>, Vec<PathBuf>) =
         told.into_iter().partition(|path| path.is_file());
@@ -142,7 +142,7 @@ fn examine(tool: &Tool, place: PathBuf) -> Option<Found> {
         Some(_) => written_version(tool, &home),
         None => ask(&program, &["--version".to_owned()]).map(|words| Version::within(&words)),
     };
-    Some(Found { program, home, readable, folders, version: version.unwrap_or_default() })
+    Some(Installation { program, home, readable, folders, version: version.unwrap_or_default() })
 }
 
 fn written_version(tool: &Tool, home: &Path) -> Option<Version> {

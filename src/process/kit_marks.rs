@@ -16,7 +16,7 @@
 //! Calls are parted by U+001E, and their fields by U+001F: the line, the file, the function, and
 //! then names and values in turn. Compiled code gives an address as its only field.
 
-use super::Observed;
+use super::ProgramState;
 
 /// Holds the name of a `Marking`.
 pub const MARKS_VARIABLE: &str = "HOMEPLATE_MARKS";
@@ -28,13 +28,13 @@ const MOST_BYTES_OF_SITES: usize = 2 * 1024 * 1024;
 
 /// What a kit is to mark. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Marking {
+pub enum KitMarking {
     Waits,
     Lines,
     Samples,
 }
 
-impl Marking {
+impl KitMarking {
     pub fn name(self) -> &'static str {
         match self {
             Self::Waits => "waits",
@@ -62,17 +62,17 @@ pub struct Site {
 }
 
 #[derive(Default)]
-pub struct Marks {
+pub struct KitMarks {
     /// The beginning of a mark whose end has not come.
     unfinished: Vec<u8>,
     pub has_greeted: bool,
     /// The latest word on the program, and how many bytes it had read by then.
-    said: Option<(Observed, u64)>,
+    said: Option<(ProgramState, u64)>,
     sites: Vec<Site>,
     bytes_of_sites: usize,
 }
 
-impl Marks {
+impl KitMarks {
     /// Adds all that is no mark to `output`.
     pub fn sift(&mut self, bytes: &[u8], output: &mut Vec<u8>) {
         let all = [&std::mem::take(&mut self.unfinished), bytes].concat();
@@ -109,9 +109,9 @@ impl Marks {
         let counted = |observed| text.parse().ok().map(|count| (observed, count));
         let doing = match letter {
             "H" => return self.has_greeted = true,
-            "W" => return self.said = counted(Observed::Waiting),
-            "L" => return self.said = counted(Observed::Listening),
-            "B" => return self.said = counted(Observed::Busy),
+            "W" => return self.said = counted(ProgramState::Waiting),
+            "L" => return self.said = counted(ProgramState::Listening),
+            "B" => return self.said = counted(ProgramState::Busy),
             "P" => Doing::Printing,
             "R" => Doing::Reading,
             "S" => Doing::Working,
@@ -130,7 +130,7 @@ impl Marks {
     }
 
     /// A mark counts only if the program had read all that was typed.
-    pub(super) fn observed(&self, typed: u64) -> Option<Observed> {
+    pub(super) fn observed(&self, typed: u64) -> Option<ProgramState> {
         self.said.filter(|(_, read)| *read == typed).map(|(observed, _)| observed)
     }
 
@@ -150,7 +150,7 @@ mod tests {
     #[test]
     fn marks_are_taken_out_wherever_the_stream_is_cut() {
         for size in 1..=STREAM.len() {
-            let (mut marks, mut output) = (Marks::default(), Vec::new());
+            let (mut marks, mut output) = (KitMarks::default(), Vec::new());
             STREAM.chunks(size).for_each(|chunk| marks.sift(chunk, &mut output));
             assert_eq!(output, b"\x1b[1mSum: 5!");
             let sites = marks.take_sites();
@@ -164,8 +164,8 @@ mod tests {
 
     #[test]
     fn a_wait_counts_only_once_all_that_was_typed_is_read() {
-        let mut marks = Marks::default();
+        let mut marks = KitMarks::default();
         marks.sift(STREAM, &mut Vec::new());
-        assert_eq!([2, 3].map(|typed| marks.observed(typed)), [Some(Observed::Waiting), None]);
+        assert_eq!([2, 3].map(|typed| marks.observed(typed)), [Some(ProgramState::Waiting), None]);
     }
 }

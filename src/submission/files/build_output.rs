@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::names::{extension, file_name};
+use crate::base::disk::names::{extension, file_name};
 
 use crate::base::disk::listing::{self, Bounds, Filter, Listing};
 

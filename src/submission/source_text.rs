@@ -2,21 +2,21 @@
 
 use lazy_regex::regex;
 
-use super::names::{file_name, text_of};
 use crate::assignment::model::Spec;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{file_name, text_of};
 
 const MOST_FILES_READ: usize = 200;
 
 #[derive(Default)]
-pub struct Sources {
+pub struct SourceText {
     pub language: String,
     /// Without their folders. Empty where they are not known, as for a command.
     pub names: Vec<String>,
     pub text: String,
 }
 
-impl Sources {
+impl SourceText {
     pub fn read(language: &str, files: &[File]) -> Self {
         let texts: Vec<String> = files.iter().take(MOST_FILES_READ).map(text_of).collect();
         let names = files.iter().map(|file| file_name(&file.name).to_owned()).collect();

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::names::{file_name, folder_of, text_of};
-use super::placeholders::LIST_SEPARATOR;
-use super::{Runnable, Tools};
 use crate::assignment::{Assignment, JUNIT};
 use crate::base::disk::encoding::readable;
+use crate::base::disk::names::{file_name, folder_of, text_of};
 use crate::base::disk::{self, Fingerprint, seal};
 use crate::base::error::{Context, Error, Result};
+use crate::submission::build::placeholders::LIST_SEPARATOR;
+use crate::submission::{Runnable, Tools};
 
 const JAR: &str = "library.jar";
 /// What Debian's package `junit5` puts into /usr/share/java, which serves in place of a download.
@@ -28,14 +28,14 @@ const SYSTEMS_JUNIT: [&str; 9] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum Registry {
     Npm,
     Pip,
     Jar,
 }
 
 pub struct Library<'a> {
-    kind: Kind,
+    registry: Registry,
     /// As the assignment writes them. Python's are one library, or each would bring its own
     /// version of another.
     pub names: &'a [String],
@@ -54,18 +54,18 @@ pub fn libraries_for<'a>(
 ) -> Vec<Library<'a>> {
     let mut libraries = Vec::new();
     for (name, tool) in assignment.tools_of(language) {
-        let (kind, listed) = match name.as_str() {
-            "node" => (Kind::Npm, &assignment.libraries.npm),
-            "python" => (Kind::Pip, &assignment.libraries.pip),
-            "javac" => (Kind::Jar, &assignment.libraries.jars),
+        let (registry, listed) = match name.as_str() {
+            "node" => (Registry::Npm, &assignment.libraries.npm),
+            "python" => (Registry::Pip, &assignment.libraries.pip),
+            "javac" => (Registry::Jar, &assignment.libraries.jars),
             _ => continue,
         };
         let Some((found, cache)) = tools.find(tool, language).zip(disk::cache_place()) else {
             continue;
         };
         // A wheel may be built for one release of Python.
-        let release = format!("{:?}", (kind == Kind::Pip).then(|| found.version.release()));
-        let together = if kind == Kind::Pip { listed.len().max(1) } else { 1 };
+        let release = format!("{:?}", (registry == Registry::Pip).then(|| found.version.release()));
+        let together = if registry == Registry::Pip { listed.len().max(1) } else { 1 };
         libraries.extend(listed.chunks(together).map(|names| {
             let key = Fingerprint::default().add(names.join("\n")).add(&release).hex();
             let folder = cache.join("libraries").join(key);
@@ -78,7 +78,7 @@ pub fn libraries_for<'a>(
                         .map(|jar| kotlin.home.join("lib").join(jar))
                 });
             Library {
-                kind,
+                registry,
                 names,
                 folder,
                 runtime: found.program.clone(),
@@ -100,7 +100,7 @@ impl Library<'_> {
     }
 
     pub fn jars(&self) -> Vec<PathBuf> {
-        let fetched = (self.kind == Kind::Jar && seal::is_intact(&self.folder))
+        let fetched = (self.registry == Registry::Jar && seal::is_intact(&self.folder))
             .then(|| vec![self.folder.join(JAR)]);
         fetched
             .or_else(|| self.in_the_system())
@@ -116,12 +116,12 @@ impl Library<'_> {
         let names = self.names.join(", ");
         let on_the_path =
             |name: &str| which::which(name).doing(&format!("find {name}, which fetches {names}"));
-        let (program, options) = match self.kind {
-            Kind::Npm => {
+        let (program, options) = match self.registry {
+            Registry::Npm => {
                 (on_the_path("npm")?, "install --ignore-scripts --no-audit --no-fund --prefix .")
             }
-            Kind::Pip => (self.runtime.clone(), "-m pip install --no-input --target ."),
-            Kind::Jar => (
+            Registry::Pip => (self.runtime.clone(), "-m pip install --no-input --target ."),
+            Registry::Jar => (
                 on_the_path("curl")?,
                 "--fail --silent --show-error --location --output library.jar",
             ),
@@ -136,7 +136,7 @@ impl Library<'_> {
                 readable(&output.stderr)
             )));
         }
-        if self.kind == Kind::Jar {
+        if self.registry == Registry::Jar {
             let file = fs::File::open(draft.join(JAR)).doing(&fetching)?;
             zip::ZipArchive::new(file).doing(&format!("{fetching}, which is no jar"))?;
         }
@@ -144,7 +144,8 @@ impl Library<'_> {
     }
 
     fn npm_name_and_major(&self) -> Option<(&str, &str)> {
-        let (name, version) = self.names[0].rsplit_once('@').filter(|_| self.kind == Kind::Npm)?;
+        let (name, version) =
+            self.names[0].rsplit_once('@').filter(|_| self.registry == Registry::Npm)?;
         Some((name, major(version)?))
     }
 }
@@ -170,7 +171,7 @@ pub fn lend(libraries: &[Library], runnable: &mut Runnable) {
             if runnable.links.iter().all(|(known, _)| *known != link) {
                 runnable.links.push((link, library.folder.join("node_modules").join(name)));
             }
-        } else if library.kind == Kind::Pip {
+        } else if library.registry == Registry::Pip {
             let folder = library.folder.to_string_lossy().into_owned();
             runnable.setting.prepend("PYTHONPATH", folder, LIST_SEPARATOR);
         }

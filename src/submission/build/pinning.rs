@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::cache::{self, Built};
 use super::placeholders::{LIST_SEPARATOR, Placeholders};
-use super::runnable::{Runnable, Setting};
-use super::{BOUNDS, Workspace};
 use crate::assignment::stays_within;
 use crate::base::disk::scratch::{self, Scratch};
 use crate::base::disk::{Fingerprint, listing};
 use crate::base::error::{Context, Result};
 use crate::pin::{self, Kit, Needs};
 use crate::process::{Ending, Limits, Program};
+use crate::submission::runnable::{Runnable, Setting};
+use crate::submission::{BOUNDS, Workspace};
 
 const LARGEST_CLASS: u64 = 16 * listing::MEGABYTE;
 

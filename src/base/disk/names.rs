@@ -1,4 +1,4 @@
-//! The parts of a submitted file's name, and its text.
+//! The parts of a listed file's name, and its text.
 
 use std::fs;
 
@@ -17,6 +17,22 @@ pub fn folder_of(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// With its slash, unless it is the top.
+pub fn folder_prefix(name: &str) -> &str {
+    &name[..name.len() - file_name(name).len()]
+}
+
+/// The name of a file in the same folder.
+pub fn beside(name: &str, other: &str) -> String {
+    format!("{}{other}", folder_prefix(name))
+}
+
+/// The file's own name, up to its last dot.
+pub fn without_its_ending(name: &str) -> &str {
+    file_name(name).rsplit_once('.').map_or(file_name(name), |(stem, _)| stem)
+}
+
+/// The file's own name, up to its first dot.
 pub fn stem(name: &str) -> &str {
     file_name(name).split('.').next().unwrap_or_default()
 }

@@ -1,12 +1,16 @@
 //! The files of a submission: what counts, what is ignored, and its hash.
 
+mod build_output;
+pub mod misnamed;
+pub mod provided;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{build_output, entry, misnamed, provided};
+use super::entry;
 use crate::assignment::Assignment;
 use crate::base::disk::Fingerprint;
 use crate::base::disk::encoding::{composed, readable_name};
@@ -114,6 +118,11 @@ impl Submission {
             .files
             .retain(|file| submission.files.iter().all(|provided| provided.name != file.name));
         Ok(submission)
+    }
+
+    /// The instructor's own work, of which nothing is private.
+    pub fn whole(path: &Path, assignment: &Assignment) -> Result<Self> {
+        Self::open(path, assignment, &[], &[], false)
     }
 
     fn as_handed_in(

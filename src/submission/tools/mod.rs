@@ -1,44 +1,51 @@
 //! Which installation of each compiler and interpreter grades a language.
 
+pub mod folders;
+mod hello;
+mod installed;
+mod lack;
+pub mod libraries;
+
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use indexmap::IndexMap;
 
-use super::installed::{Found, Installed};
+use self::installed::{Installation, Installed};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Tool, Version};
 use crate::base::disk::Fingerprint;
 use crate::base::error::{Error, Result};
 use crate::base::language::text;
 use crate::base::once_each::OnceEach;
+use crate::base::parallel::locked;
 
 /// What a language goes without, because it does not work on this machine otherwise.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct HeldBack {
+pub struct Concessions {
     /// As for an old Kotlin on a new JDK.
-    pub from_the_newest: bool,
+    pub no_newest: bool,
     /// As for a runtime that is newer than our kit.
-    pub from_pinning: bool,
+    pub no_pinning: bool,
 }
 
 #[derive(Default)]
 pub struct Tools {
     installed: OnceEach<Vec<String>, Option<Installed>>,
-    held_back: Mutex<HashMap<String, HeldBack>>,
+    concessions: Mutex<HashMap<String, Concessions>>,
     /// For each language, whether its `hello` runs.
     pub(super) proved: OnceEach<String, Result<()>>,
 }
 
 impl Tools {
     /// The newest, unless the language is held back.
-    pub fn find(&self, tool: &Tool, language: &str) -> Option<Found> {
+    pub fn find(&self, tool: &Tool, language: &str) -> Option<Installation> {
         let installed = self.installed.get(tool.names.clone(), || Installed::of(tool))?;
-        let is_held_back = self.held_back(language).from_the_newest;
-        Some(if is_held_back { installed.usual } else { installed.newest })
+        let takes_the_usual = self.concessions(language).no_newest;
+        Some(if takes_the_usual { installed.usual } else { installed.newest })
     }
 
-    pub fn require(&self, tool: &Tool, language: &str) -> Result<Found> {
+    pub fn require(&self, tool: &Tool, language: &str) -> Result<Installation> {
         let (name, install) = (tool.names.join(" or "), &tool.install);
         let found = self.find(tool, language).ok_or_else(|| {
             Error::Machine(text!(
@@ -58,20 +65,20 @@ impl Tools {
         }
     }
 
-    pub fn held_back(&self, language: &str) -> HeldBack {
-        self.languages_held_back().get(language).copied().unwrap_or_default()
+    pub fn concessions(&self, language: &str) -> Concessions {
+        self.by_language().get(language).copied().unwrap_or_default()
     }
 
-    pub fn all_held_back(&self) -> HashMap<String, HeldBack> {
-        self.languages_held_back().clone()
+    pub fn all_concessions(&self) -> HashMap<String, Concessions> {
+        self.by_language().clone()
     }
 
-    pub(super) fn hold_back(&self, language: &str, how: HeldBack) {
-        self.languages_held_back().insert(language.to_owned(), how);
+    pub(super) fn concede(&self, language: &str, how: Concessions) {
+        self.by_language().insert(language.to_owned(), how);
     }
 
-    fn languages_held_back(&self) -> MutexGuard<'_, HashMap<String, HeldBack>> {
-        self.held_back.lock().unwrap_or_else(PoisonError::into_inner)
+    fn by_language(&self) -> MutexGuard<'_, HashMap<String, Concessions>> {
+        locked(&self.concessions)
     }
 
     /// By the tools' names in the assignment.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::names::{file_name, folder_of, stem, text_of};
+use super::cache;
 use super::placeholders::Placeholders;
-use super::runnable::Setting;
-use super::{BOUNDS, Workspace, cache};
 use crate::base::disk::listing::{File, list};
+use crate::base::disk::names::{file_name, folder_of, stem, text_of};
+use crate::submission::runnable::Setting;
+use crate::submission::{BOUNDS, Workspace};
 
 /// Packages need not match folders, nor classes their files, so the compiled classes are asked:
 /// each holds its source file's name and its methods' names as length-prefixed text.
@@ -50,7 +51,7 @@ impl ClassArchive {
         Self { kept, draft: workspace.temporary().join("classes") }
     }
 
-    pub(super) fn flags(&self, setting: &mut Setting) -> Vec<String> {
+    pub(in crate::submission) fn flags(&self, setting: &mut Setting) -> Vec<String> {
         let flag = if let Some(built) = cache::recall(self.kept.as_deref()) {
             setting.allow(&built.folder);
             format!("-XX:SharedArchiveFile={}", built.folder.join(ARCHIVE).display())

@@ -1,9 +1,9 @@
 //! Puts the assignment's `provided/` files beside a submission, over its own files of the same name.
 
-use super::entry::{Candidate, candidates};
-use super::names::{extension, folder_of};
 use crate::assignment::Assignment;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::{extension, folder_of};
+use crate::submission::entry::{Candidate, candidates};
 
 fn is_a_source(file: &File, assignment: &Assignment) -> bool {
     let extension = extension(&file.name);
@@ -47,9 +47,7 @@ pub fn candidates_among(
     let starts_theirs = |candidate: &Candidate| {
         let Some(toolchain) = assignment.toolchains.get(&candidate.language) else { return false };
         let used = if toolchain.main.is_some() { files } else { &candidate.reached };
-        used.iter().any(|file| {
-            !is_provided(file, assignment) && toolchain.extensions.contains(&extension(&file.name))
-        })
+        used.iter().any(|file| !is_provided(file, assignment) && toolchain.is_for(&file.name))
     };
     let all = if assignment.provided.is_empty() {
         Vec::new()
