@@ -23,6 +23,10 @@ const DEFAULTS: [(&str, &str); 2] = [
     ("toolchains.toml", include_str!("toolchains.toml")),
 ];
 
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|entry| entry.0 == name)
+}
+
 pub fn built_in_names() -> Vec<&'static str> {
     let mut names: Vec<&str> = BUILT_IN.iter().map(|entry| entry.0).collect();
     names.dedup();
@@ -96,7 +100,7 @@ pub fn gather(
 
 /// A built-in name always means the built-in, so a student's folder of that name changes nothing.
 fn find(name: &str, beside: &Path) -> Option<Location> {
-    if built_in_names().contains(&name) {
+    if is_built_in(name) {
         return Some(Location::BuiltIn(name.to_owned()));
     }
     let path = beside.join(name);

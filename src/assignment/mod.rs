@@ -28,7 +28,9 @@ pub use check_tests::stays_within;
 pub use code::{Code, CodeLine, Wanted};
 pub use datum::{Datum, Leeway};
 pub use fill::{Fill, quoted, unmasked};
-pub use layers::{LARGEST_FILE, MAIN_FILE, built_in_files, built_in_names, toml_files};
+pub use layers::{
+    LARGEST_FILE, MAIN_FILE, built_in_files, built_in_names, is_built_in, toml_files,
+};
 pub use materials::PROVIDED;
 use mistake::{Mistakes, Place};
 pub use other_files::{Problems, read_checked, read_checked_with};
@@ -44,6 +46,8 @@ pub struct Assignment {
     spec: model::Spec,
     /// Changes with anything that could change a verdict, but not with how a file was saved.
     pub hash: String,
+    /// It is one of ours, and no file overrides it.
+    pub is_built_in: bool,
     /// The folders and files that it was read from, which a submission must not see.
     pub private: Vec<PathBuf>,
     /// Absolute paths of the libraries named in `submission.classpath`.
@@ -97,8 +101,9 @@ impl Assignment {
             return Err(mistakes.into_error());
         }
         layers::expand_likes(&mut tree, &mut mistakes);
+        let is_built_in = private.is_empty();
         // A test loads the built-in files as folders, with every check, so that each run need not.
-        let is_trusted = private.is_empty() && last.is_none();
+        let is_trusted = is_built_in && last.is_none();
         let marked = match is_trusted {
             true => Vec::new(),
             false => shape::check(&mut tree, &schemars::schema_for!(model::Spec), &mut mistakes),
@@ -139,6 +144,7 @@ impl Assignment {
         Ok(Self {
             spec,
             hash: hash.hex(),
+            is_built_in,
             private,
             classpath,
             model_path,

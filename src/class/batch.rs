@@ -7,6 +7,7 @@ use super::download::content::Entry;
 use super::download::unpack;
 use super::folder::copies;
 use super::folder::store::Stored;
+use super::marks;
 use super::{Download, Overrides, Store};
 use crate::assignment::Assignment;
 use crate::assignment::model::Kind;
@@ -71,6 +72,7 @@ impl Batch<'_> {
             run_hash: run_hash.hex(),
             layout: Some(self.download.layout),
             worth: worth(self.assignment).collect(),
+            rule_hashes: marks::rule_hashes(self.assignment)?,
             late_policy: self.assignment.late.clone(),
             submissions: graded.into_iter().map(|(graded, _)| graded).collect(),
             left_out: [&self.download.left_out[..], &self.overrides.left_out].concat(),

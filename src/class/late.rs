@@ -6,6 +6,7 @@ use jiff::ZonedDateTime;
 
 use super::directory::Directory;
 use super::sheets::roster::WrittenTime;
+use super::term::LateDays;
 
 use crate::assignment::model::{Late, Penalty, due_time};
 use crate::base::error::{Error, Result};
@@ -30,6 +31,7 @@ impl WrittenTime {
 pub fn apply(
     results: &mut ClassResults,
     times: &[Vec<WrittenTime>],
+    late_days: &LateDays,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let directory = Directory::new(results.submissions.iter().map(|graded| &graded.hand_in));
@@ -41,9 +43,8 @@ pub fn apply(
     }
     let mut untimed = Vec::new();
     for (index, graded) in results.submissions.iter_mut().enumerate() {
-        let Some(policy) = graded.late_policy.clone().or(results.late_policy.clone()) else {
-            continue;
-        };
+        let Some(policy) = policy_of(graded, &results.late_policy) else { continue };
+        let allowance = late_days.left_for(graded, results.layout);
         let is_extended = extended.contains_key(&index)
             || graded.late_policy.as_ref().is_some_and(|own| {
                 results.late_policy.as_ref().is_some_and(|usual| usual.due != own.due)
@@ -56,13 +57,13 @@ pub fn apply(
         });
         let written: Vec<&WrittenTime> = own.iter().chain(&times[index]).collect();
         match (written.is_empty(), graded.late) {
-            (false, _) => charge_by_time(graded, &policy, due, &written)?,
+            (false, _) => charge_by_time(graded, &policy, due, &written, allowance)?,
             (true, true) if is_extended => graded.doubts.push(Doubt::new(
                 "late",
                 "it has an extension, and the platform says LATE without a time, so nothing was taken off",
                 "Look up the time. If it is past the extension, take the points off with a mark.",
             )),
-            (true, true) => charge(graded, &policy, &due, None),
+            (true, true) => charge(graded, &policy, &due, None, allowance),
             (true, false) => untimed.extend((results.layout != Some(Layout::Canvas)).then(|| graded.id.clone())),
         }
     }
@@ -90,12 +91,14 @@ pub fn extensions<'a>(
     (extended, strays)
 }
 
-/// The last of the times counts, against the last of the due times.
+/// The last of the times counts, against the last of the due times. The `allowance` of late days
+/// pays first.
 pub fn charge_by_time(
     graded: &mut Graded,
     policy: &Late,
     mut due: ZonedDateTime,
     written: &[&WrittenTime],
+    allowance: u32,
 ) -> Result<()> {
     for one in written {
         for extension in &one.extensions {
@@ -123,7 +126,7 @@ pub fn charge_by_time(
             "Look at its time by your own clock. If it is a day later, take the points off with a mark.",
         ));
     }
-    charge(graded, policy, &due, Some((at, fewest)));
+    charge(graded, policy, &due, Some((at, fewest)), allowance);
     Ok(())
 }
 
@@ -140,10 +143,19 @@ fn charge(
     policy: &Late,
     due: &ZonedDateTime,
     at: Option<(ZonedDateTime, u32)>,
+    allowance: u32,
 ) {
+    let days = at.as_ref().map(|(_, days)| *days);
+    if days.is_none() && allowance > 0 {
+        graded.doubts.push(Doubt::new(
+            "late",
+            "the platform says LATE without a time, so no late day was spent",
+            "Give its time in a sheet that is named as the homework, beside the download.",
+        ));
+    }
     graded.lateness = Some(Lateness {
-        days: at.as_ref().map(|(_, days)| *days),
-        late_days_spent: 0,
+        days,
+        late_days_spent: days.unwrap_or(0).min(allowance),
         due: due.strftime(SHOWN).to_string(),
         handed_in: at.map(|(at, _)| at.strftime(SHOWN).to_string()),
         score_before: Points::default(),
@@ -167,24 +179,16 @@ pub fn charge_again(graded: &mut Graded, policy: &Late) {
     graded.lateness = Some(Lateness { score_before, penalty, ..lateness });
 }
 
-/// Pays for the days of late work out of the term's allowance, as far as that goes.
-pub fn spend(results: &mut ClassResults, left_for: impl Fn(&Graded, Option<Layout>) -> u32) {
+/// The student's own, or else the class's.
+pub fn policy_of(graded: &Graded, usual: &Option<Late>) -> Option<Late> {
+    graded.late_policy.clone().or(usual.clone())
+}
+
+/// Puts a homework's policy in place of its assignment's. An override keeps what it states itself.
+pub fn set_policy(results: &mut ClassResults, policy: Option<Late>) {
     for graded in &mut results.submissions {
-        let left = left_for(graded, results.layout);
-        let policy = graded.late_policy.clone().or(results.late_policy.clone());
-        let Some((lateness, policy)) = graded.lateness.as_mut().zip(policy).filter(|_| left > 0)
-        else {
-            continue;
-        };
-        let Some(days) = lateness.days else {
-            graded.doubts.push(Doubt::new(
-                "late",
-                "the platform says LATE without a time, so no late day was spent",
-                "Give its time in a sheet that is named as the homework, beside the download.",
-            ));
-            continue;
-        };
-        (lateness.late_days_spent, graded.report.score) = (days.min(left), lateness.score_before);
-        charge_again(graded, &policy);
+        let own = graded.late_policy.take();
+        graded.late_policy = own.map(|own| policy.iter().fold(own, Late::or_penalties_of));
     }
+    results.late_policy = policy;
 }

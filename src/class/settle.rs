@@ -114,8 +114,7 @@ impl Sheets {
             times.push(before.as_ref().map(|times| times.written.clone()).unwrap_or_default());
             known.extend(before.map(|times| (graded.id.clone(), times)));
         }
-        late::apply(results, &times, warnings)?;
-        late::spend(results, |graded, layout| self.late_days.left_for(graded, layout));
+        late::apply(results, &times, &self.late_days, warnings)?;
         sheets.iter().for_each(|sheet| sheet.add_doubts(&mut results.submissions));
         // A shard cannot know who is in the others.
         if let Some(sheet) =

@@ -52,7 +52,7 @@ impl Upload {
             late::extensions([policy].into_iter(), &Directory::new([&self.hand_in]));
         let Some(due) = extended.remove(&0).or(due_time(&policy.due)) else { return Ok(report) };
         let mut graded = Graded::new(self.hand_in.clone(), report);
-        late::charge_by_time(&mut graded, policy, due, &[&self.written])?;
+        late::charge_by_time(&mut graded, policy, due, &[&self.written], 0)?;
         let mut report = graded.report;
         if let Some(Lateness { days, due, handed_in: Some(at), .. }) = graded.lateness {
             // What was really taken off could give away a total that is hidden.

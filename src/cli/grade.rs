@@ -12,7 +12,7 @@ use super::{Exit, output};
 use crate::assignment::Assignment;
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
-use crate::class::{self, Batch, Download, Overrides, Store};
+use crate::class::{AssignmentAt, Batch, Download, Overrides, Store};
 use crate::report::{ClassResults, Graded, Layout, Shard, one_line};
 
 /// Grade a whole class
@@ -57,7 +57,7 @@ fn parse_shard(text: &str) -> std::result::Result<Shard, String> {
 }
 
 /// One assignment, and what was handed in for it.
-pub struct Job<'a> {
+pub struct ToGrade<'a> {
     pub assignment: &'a Assignment,
     /// As a student's `check` would name it.
     pub named: &'a str,
@@ -79,7 +79,8 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let titles = [Lang::En, Lang::Ko].map(|lang| assignment.title.get(lang).to_owned());
     let mut folder = results.open(&assignment.name, titles.to_vec(), Vec::new())?;
     folder.protect([path].into_iter().chain(&arguments.overrides).chain(&assignment.private))?;
-    folder.note_the_origin(path, None, named, arguments.overrides.as_deref());
+    let assignments = vec![AssignmentAt::new("", named, arguments.overrides.as_deref())];
+    folder.note_the_origin(path, None, assignments);
     let own =
         existing(folder.own_paths().iter().chain(&arguments.overrides).chain(&assignment.private));
     arguments.refuse_what_is_unsafe()?;
@@ -98,7 +99,7 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         assignment.name,
         download.part(arguments.shard).len()
     ));
-    let job = Job {
+    let to_grade = ToGrade {
         assignment: &assignment,
         named,
         download: &download,
@@ -106,7 +107,7 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
         part: "",
         label: "",
     };
-    let graded = arguments.grade(&job, &store, [own, existing([path])].concat(), lang)?;
+    let graded = arguments.grade(&to_grade, &store, [own, existing([path])].concat(), lang)?;
     results.publish(folder, graded, &store)
 }
 
@@ -128,13 +129,13 @@ impl Arguments {
     /// No program may read what is `private`.
     pub fn grade(
         &self,
-        job: &Job,
+        to_grade: &ToGrade,
         store: &Store,
         private: Vec<PathBuf>,
         lang: Lang,
     ) -> Result<ClassResults> {
-        let (&Job { assignment, named, download, overrides, part, label }, play) =
-            (job, &self.play);
+        let (&ToGrade { assignment, named, download, overrides, part, label }, play) =
+            (to_grade, &self.play);
         let mut grader =
             play.grader(assignment, lang, (play.jobs() / download.entries.len()).max(1))?;
         grader.private = private;
@@ -173,7 +174,7 @@ impl Arguments {
             }
         });
         bar.inspect(ProgressBar::finish_and_clear);
-        let graded = ClassResults { rule_hashes: class::rule_hashes(assignment)?, ..graded? };
+        let graded = graded?;
         if reused > 0 && label.is_empty() {
             output::tell(&format!(
                 "{reused} of {total} were unchanged since they were last graded."

@@ -3,31 +3,26 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::grade::{Arguments, Job, existing};
+use super::grade::{Arguments, ToGrade, existing};
 use super::options::DEFAULT_ASSIGNMENT;
 use super::results_folder::{faults_of, quoted};
 use super::{Exit, complain, output};
+use crate::assignment::Assignment;
 use crate::assignment::model::{Late, due_time};
-use crate::assignment::{Assignment, MAIN_FILE};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
 use crate::class::{
-    self, Column, Download, Folder, Gradebook, Inputs, LateDays, Overrides, Roster, Shelves, Store,
-    Term,
+    self, AssignmentAt, Column, Download, Folder, Gradebook, Inputs, LateDays, Overrides, Roster,
+    SHEETS, Store, Term, TermDownloads, file_named,
 };
 use crate::course::{Course, Exercise, Homework};
 use crate::report::class::summary;
 use crate::report::{ClassResults, one_line, pad, widest};
 
-const SHEETS: [&str; 3] = ["csv", "xlsx", "ods"];
-
 struct Grading<'a> {
     arguments: &'a Arguments,
     roster: Option<PathBuf>,
-    /// `None` where each homework has a download of its own.
-    repositories: Option<Shelves>,
-    /// The instructor's own files and folders, which are no submissions and which none may read.
-    own: Vec<PathBuf>,
+    downloads: TermDownloads,
     lang: Lang,
 }
 
@@ -49,7 +44,9 @@ pub fn run(arguments: &Arguments, file: &Path, lang: Lang) -> Result<Exit> {
         course.homeworks.iter().map(|it| (it.key.as_str(), Loaded::of(it))).collect();
     let due = |it: &Loaded| Some(due_time(&it.late.as_ref()?.due)?.timestamp());
     // What is not graded now has spent its late days already, so it goes first.
-    loaded.sort_by_key(|(key, it)| it.as_ref().ok().filter(|_| grading.may_have(key)).map(due));
+    loaded.sort_by_key(|(key, it)| {
+        it.as_ref().ok().filter(|_| grading.downloads.may_have(key)).map(due)
+    });
     let (mut late_days, mut exit) = (LateDays::new(course.late_days), Exit::Fine);
     let (mut columns, mut lines) = (HashMap::new(), HashMap::new());
     for (key, homework) in loaded {
@@ -61,7 +58,7 @@ pub fn run(arguments: &Arguments, file: &Path, lang: Lang) -> Result<Exit> {
                 columns.insert(key, Column::of(&results, late.as_ref()));
                 summary::in_brief(&results)
             }
-            Ok(None) if grading.repositories.is_none() => "no download".to_owned(),
+            Ok(None) if !grading.downloads.are_repositories() => "no download".to_owned(),
             Ok(None) => {
                 let nothing = Column::of(&ClassResults::default(), late.as_ref());
                 columns.extend(before.is_none().then_some((key, nothing)));
@@ -106,8 +103,6 @@ pub fn run(arguments: &Arguments, file: &Path, lang: Lang) -> Result<Exit> {
 fn refuse_what_is_for_one(arguments: &Arguments, roster: Option<&Roster>) -> Result<()> {
     let Inputs { gradebook, column, marks, .. } = arguments.results.given();
     let book = gradebook.as_deref().map(Roster::read).transpose()?;
-    let has_times =
-        |sheet: &Roster| (0..sheet.students.len()).any(|row| sheet.times_of(row).is_some());
     let problems = [
         (arguments.shard.is_some(), "--shard is for one assignment, and this is a course"),
         (
@@ -123,7 +118,7 @@ fn refuse_what_is_for_one(arguments: &Arguments, roster: Option<&Roster>) -> Res
             "for a course, --overrides is a folder with a folder for each homework",
         ),
         (
-            roster.into_iter().chain(&book).any(|it| has_times(it) || it.worksheet.is_some()),
+            roster.into_iter().chain(&book).any(|it| it.has_times() || it.worksheet.is_some()),
             "a worksheet, or a sheet with times of hand-in, belongs to one homework; put it among the downloads as KEY.csv",
         ),
     ];
@@ -134,18 +129,6 @@ fn warn(key: &str, warnings: Vec<String>) {
     for warning in summary::first_of(warnings) {
         output::tell(&format!("warning: {}", one_line(&format!("{key}: {warning}"))));
     }
-}
-
-fn named(folder: &Path, key: &str, endings: &[&str]) -> Option<PathBuf> {
-    endings.iter().map(|ending| folder.join(format!("{key}.{ending}"))).find(|it| it.is_file())
-}
-
-fn download_in(folder: &Path, key: &str) -> Option<PathBuf> {
-    Some(folder.join(key)).filter(|it| it.is_dir() && !it.join(MAIN_FILE).exists()).or(named(
-        folder,
-        key,
-        &["zip"],
-    ))
 }
 
 impl<'a> Loaded<'a> {
@@ -180,7 +163,7 @@ impl<'a> Grading<'a> {
         let roster = given.roster.or(course.roster.clone());
         let assignments =
             course.exercises().filter_map(|(_, it)| Some(PathBuf::from(&it.ok()?.assignment)));
-        let sheets = keys.iter().filter_map(|key| named(path, key, &SHEETS));
+        let sheets = keys.iter().filter_map(|key| file_named(path, key, &SHEETS));
         let options = [roster.clone(), given.gradebook, given.marks, arguments.overrides.clone()];
         let ours = [arguments.results.out.clone(), PathBuf::from(&arguments.assignment.assignment)];
         let own = existing(
@@ -189,61 +172,9 @@ impl<'a> Grading<'a> {
                 .chain(options.into_iter().flatten())
                 .chain(ours.into_iter().filter(|it| it.is_file() || *it == arguments.results.out)),
         );
-        dunce::canonicalize(path).reading_given(path)?;
-        let mut repositories = None;
-        if keys.iter().all(|key| download_in(path, key).is_none()) {
-            let download = Download::open(path, arguments.layout, &own)?;
-            let shelves = Shelves::open(&download, &keys)?;
-            if shelves
-                .downloads(&keys)
-                .iter()
-                .flat_map(|it| &it.entries)
-                .all(|it| it.pieces.is_empty())
-            {
-                return Err(Error::usage(format!(
-                    "{} holds no download that is named as a homework, and no student with such a folder. The course has these: {}",
-                    path.display(),
-                    keys.join(", ")
-                )));
-            }
-            let left_out =
-                ClassResults { left_out: shelves.left_out.clone(), ..ClassResults::default() };
-            warn(
-                &path.to_string_lossy(),
-                download.warning.into_iter().chain(summary::warnings(&left_out)).collect(),
-            );
-            repositories = Some(shelves);
-        }
-        Ok(Self { arguments, roster, repositories, own, lang })
-    }
-
-    fn may_have(&self, key: &str) -> bool {
-        self.repositories.is_some() || download_in(&self.arguments.path, key).is_some()
-    }
-
-    /// One for each exercise, and what they were unpacked into.
-    fn downloads(
-        &self,
-        homework: &Loaded,
-        path: &Path,
-    ) -> Result<(Vec<Download>, Option<Shelves>)> {
-        if let Some(repositories) = &self.repositories {
-            let folders: Vec<&str> =
-                homework.exercises.iter().map(|(it, _)| it.folder.as_str()).collect();
-            return Ok((repositories.downloads(&folders), None));
-        }
-        let download = Download::open(path, self.arguments.layout, &self.own)?;
-        warn(homework.key, Vec::from_iter(download.warning.clone()));
-        if homework.only().is_some() {
-            return Ok((vec![download], None));
-        }
-        let shelves = Shelves::open(&download, &homework.parts())?;
-        let mut downloads = shelves.downloads(&homework.parts());
-        downloads
-            .iter_mut()
-            .take(1)
-            .for_each(|first| first.left_out.extend(download.left_out.clone()));
-        Ok((downloads, Some(shelves)))
+        let (downloads, warnings) = TermDownloads::open(path, arguments.layout, &keys, own)?;
+        warn(&path.to_string_lossy(), warnings);
+        Ok(Self { arguments, roster, downloads, lang })
     }
 
     /// The homework's own sheet is Moodle's worksheet, or else a list of times of hand-in.
@@ -254,25 +185,19 @@ impl<'a> Grading<'a> {
         late_days: &LateDays,
     ) -> Result<Inputs> {
         let (key, mut given) = (homework.key, self.arguments.results.given());
-        given.marks = given.marks.and_then(|folder| named(&folder, key, &SHEETS));
+        given.marks = given.marks.and_then(|folder| file_named(&folder, key, &SHEETS));
         if let Some(book) = given.gradebook.take() {
             let own = homework
                 .only()
                 .into_iter()
                 .flat_map(|(_, it)| [&it.name, it.title.get(Lang::En), it.title.get(Lang::Ko)]);
-            let fits = |name: &&str| {
-                !name.is_empty() && Gradebook::read(&book, Some(name), key, given.scale).is_ok()
-            };
-            given.column = [key].into_iter().chain(own).find(fits).map(String::from);
+            given.column = Gradebook::title_among(&book, [key].into_iter().chain(own), given.scale);
             given.gradebook = given.column.is_some().then_some(book);
-            warn(
-                key,
-                Vec::from_iter(
-                    given.column.is_none().then(|| "no column of the gradebook fits it".to_owned()),
-                ),
-            );
+            if given.column.is_none() {
+                warn(key, vec!["no column of the gradebook fits it".to_owned()]);
+            }
         }
-        if let Some(file) = named(&self.arguments.path, key, &SHEETS) {
+        if let Some(file) = file_named(&self.arguments.path, key, &SHEETS) {
             match Roster::read(&file)? {
                 sheet if sheet.worksheet.is_some() => {
                     (given.gradebook, given.column) = (Some(file), None)
@@ -292,18 +217,21 @@ impl<'a> Grading<'a> {
     /// `None` if nothing was handed in.
     fn homework(&self, homework: &Loaded, late_days: &LateDays) -> Result<Option<ClassResults>> {
         let (arguments, key) = (self.arguments, homework.key);
-        if !self.may_have(key) {
+        if !self.downloads.may_have(key) {
             return Ok(None);
         }
-        let path = download_in(&arguments.path, key).unwrap_or(arguments.path.clone());
-        let (mut downloads, _unpacked) = self.downloads(homework, &path)?;
-        if downloads.iter().all(|it| it.entries.is_empty()) {
-            let left_out = downloads.into_iter().flat_map(|it| it.left_out).collect();
-            warn(key, summary::warnings(&ClassResults { left_out, ..ClassResults::default() }));
+        let mut downloads = self.downloads.of(key, &homework.parts())?;
+        warn(key, Vec::from_iter(downloads.warning.take()));
+        if downloads.parts.iter().all(|it| it.entries.is_empty()) {
+            let left_out =
+                downloads.parts.iter().flat_map(|it| summary::about_what_is_left_out(&it.left_out));
+            warn(key, left_out.collect());
             return Ok(None);
         }
-        let (out, given) =
-            (arguments.results.out.join(key), self.sheets(homework, &mut downloads, late_days)?);
+        let (out, given) = (
+            arguments.results.out.join(key),
+            self.sheets(homework, &mut downloads.parts, late_days)?,
+        );
         let name = homework.only().map_or(key, |(_, it)| &it.name);
         let mut folder = Folder::open(&out, name, &given, Vec::new())?;
         let overrides_of = |it: &Exercise| {
@@ -311,23 +239,21 @@ impl<'a> Grading<'a> {
         };
         let private = homework.exercises.iter().flat_map(|(_, it)| it.private.clone());
         let private =
-            [self.own.clone(), existing(private.chain([arguments.path.clone()]))].concat();
-        let origin = homework.only().map_or(key, |(it, _)| &it.assignment);
-        let within = self.repositories.is_some().then_some(key);
-        folder.note_the_origin(
-            &path,
-            within,
-            origin,
-            homework.only().and_then(|(it, _)| overrides_of(it)).as_deref(),
-        );
+            [self.downloads.own.clone(), existing(private.chain([arguments.path.clone()]))]
+                .concat();
+        let exercises = || homework.exercises.iter().zip(homework.parts());
+        let assignments = exercises().map(|((it, _), part)| {
+            AssignmentAt::new(part, &it.assignment, overrides_of(it).as_deref())
+        });
+        let within = self.downloads.are_repositories().then_some(key);
+        folder.note_the_origin(&downloads.path, within, assignments.collect());
+
         let (store, mut parts) = (Store::open(&out)?, Vec::new());
-        for (((exercise, assignment), download), part) in
-            homework.exercises.iter().zip(&downloads).zip(homework.parts())
-        {
+        for (((exercise, assignment), part), download) in exercises().zip(&downloads.parts) {
             let read = |folder: PathBuf| Overrides::read(&folder, &exercise.assignment, download);
             let overrides = overrides_of(exercise).map(read).transpose()?.unwrap_or_default();
             let label = format!("{} ", one_line(&exercise.folder));
-            let job = Job {
+            let to_grade = ToGrade {
                 assignment,
                 named: DEFAULT_ASSIGNMENT,
                 download,
@@ -335,21 +261,13 @@ impl<'a> Grading<'a> {
                 part,
                 label: &label,
             };
-            parts.push((part, arguments.grade(&job, &store, private.clone(), self.lang)?));
+            parts.push((part, arguments.grade(&to_grade, &store, private.clone(), self.lang)?));
         }
         let mut results = match homework.only() {
             Some(_) => parts.remove(0).1,
             None => class::joined(key, &parts),
         };
-        results.late_policy.clone_from(&homework.late);
-        for own in results.submissions.iter_mut().filter_map(|it| it.late_policy.as_mut()) {
-            let usual = homework.late.clone().unwrap_or_default();
-            (own.per_day, own.cap, own.flat) = (
-                own.per_day.take().or(usual.per_day),
-                own.cap.take().or(usual.cap),
-                own.flat.take().or(usual.flat),
-            );
-        }
+        class::set_late_policy(&mut results, homework.late.clone());
         folder.check_against_results(&results)?;
         let warnings = folder.publish(&mut results, &store)?;
         warn(key, [warnings, summary::warnings(&results)].concat());

@@ -9,7 +9,7 @@ use super::check_one::Arguments;
 use super::options::PlayOptions;
 use super::scope::{Scope, Sought};
 use super::{Exit, check_course, complain, output};
-use crate::assignment::built_in_names;
+use crate::assignment::is_built_in;
 use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::{Lang, text, tr};
@@ -67,7 +67,7 @@ pub fn install(folder: &Path, sought: &Sought, languages: &[String], lang: Lang)
         }
     }
     let in_full = |name: &String| match dunce::canonicalize(name) {
-        Ok(path) if !built_in_names().contains(&name.as_str()) => slashed(&path),
+        Ok(path) if !is_built_in(name) => slashed(&path),
         _ => name.clone(),
     };
     let (file, mut list) = list_of(folder)?;

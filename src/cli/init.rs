@@ -133,7 +133,7 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let assignments: Vec<Assignment> =
         names?.into_iter().map(|name| Assignment::load(name, None)).collect::<Result<_>>()?;
     assignments.iter().try_for_each(|it| check_languages(&arguments.languages, it))?;
-    let is_built_in = course.is_none() && assignments.iter().all(|it| it.folder.is_none());
+    let is_built_in = course.is_none() && assignments.iter().all(|it| it.is_built_in);
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./".contains(letter);
     if arguments.repository.split('/').count() != 2 || !arguments.repository.chars().all(is_plain) {
         return Err(Error::usage("--repository: write it as OWNER/NAME"));

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::options::PlayOptions;
 use super::{Exit, output};
-use crate::assignment::{Assignment, built_in_names};
+use crate::assignment::{Assignment, is_built_in};
 use crate::base::error::{Error, Result};
 use crate::base::language::Lang;
 use crate::base::parallel;
@@ -45,14 +45,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let name =
         arguments.folder.as_ref().or(arguments.assignment.as_ref()).map_or(".", String::as_str);
-    super::options::for_each_assignment(name, Lang::En, &|own| match own != name
-        && built_in_names().contains(&own)
-    {
-        true => {
-            output::print(&format!("`{own}` is built in, and verified with homeplate itself.\n"))
-        }
-        false => verify_one(own, arguments),
-    })
+    super::options::for_each_assignment(
+        name,
+        Lang::En,
+        &|own| match own != name && is_built_in(own) {
+            true => output::print(&format!(
+                "`{own}` is built in, and verified with homeplate itself.\n"
+            )),
+            false => verify_one(own, arguments),
+        },
+    )
 }
 
 fn verify_one(name: &str, arguments: &Arguments) -> Result<Exit> {

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::assignment::model::{Late, Penalty, due_time};
-use crate::assignment::{MAIN_FILE, Problems, built_in_names, read_checked_with, stays_within};
+use crate::assignment::{MAIN_FILE, Problems, is_built_in, read_checked_with, stays_within};
 use crate::base::disk::encoding::{readable, readable_name};
 use crate::base::error::{Error, Result};
 use crate::base::language::Text;
@@ -98,7 +98,7 @@ pub struct Exercise {
 impl Course {
     /// The course's file, if `name` is that or its folder, and no assignment.
     pub fn named(name: &str) -> Option<PathBuf> {
-        let path = Some(Path::new(name)).filter(|_| !built_in_names().contains(&name))?;
+        let path = Some(Path::new(name)).filter(|_| !is_built_in(name))?;
         let file = if path.is_dir() { path.join(COURSE_FILE) } else { path.to_owned() };
         let text = readable(&fs::read(&file).ok().filter(|_| !path.join(MAIN_FILE).exists())?);
         let has_homework = lazy_regex::regex_is_match!(r"(?m)^[\s\[]*homework\s*[.\]=]", &text);
@@ -157,15 +157,22 @@ impl Homework {
     pub fn late(&self, of_its_assignment: Option<&Late>) -> Option<Late> {
         let ([own, usual], between) =
             (self.policies.clone(), of_its_assignment.cloned().unwrap_or_default());
+        let penalties =
+            own.penalties().or_penalties_of(&between).or_penalties_of(&usual.penalties());
         let grace = Some(between.grace_minutes).filter(|minutes| *minutes > 0);
         Some(Late {
             due: self.due.clone().or(of_its_assignment.map(|it| it.due.clone()))?,
-            per_day: own.per_day.or(between.per_day).or(usual.per_day),
-            cap: own.cap.or(between.cap).or(usual.cap),
-            flat: own.flat.or(between.flat).or(usual.flat),
             grace_minutes: own.grace_minutes.or(grace).or(usual.grace_minutes).unwrap_or(0),
             extensions: between.extensions.into_iter().chain(own.extensions).collect(),
+            ..penalties
         })
+    }
+}
+
+impl Policy {
+    fn penalties(&self) -> Late {
+        let Self { per_day, cap, flat, .. } = self.clone();
+        Late { per_day, cap, flat, ..Late::default() }
     }
 }
 
@@ -192,12 +199,8 @@ impl CourseFile {
         let policies =
             self.homework.iter().map(|(key, it)| (vec!["homework", key, "late"], &it.late));
         for (path, policy) in policies.chain([(vec!["late"], &self.late)]) {
-            for (key, penalty) in
-                [("per-day", &policy.per_day), ("cap", &policy.cap), ("flat", &policy.flat)]
-            {
-                if penalty.as_ref().is_some_and(|penalty| penalty.out_of(1.0).is_none()) {
-                    add(&[&path[..], &[key]].concat(), Late::BAD_PENALTY);
-                }
+            for key in policy.penalties().bad_penalties() {
+                add(&[&path[..], &[key]].concat(), Late::BAD_PENALTY);
             }
         }
         for (index, (key, entry)) in self.homework.iter().enumerate() {
@@ -243,8 +246,7 @@ fn exercises_of(
     let exercise = |folder: String, path: &Path| {
         let path = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
         // A folder may be named as a built-in assignment is.
-        let assignment =
-            if built_in_names().contains(&path.as_str()) { format!("./{path}") } else { path };
+        let assignment = if is_built_in(&path) { format!("./{path}") } else { path };
         Exercise { folder, assignment }
     };
     let (name, is_an_assignment) = (entry.assignment.as_deref().unwrap_or(key), |path: &Path| {
@@ -252,8 +254,7 @@ fn exercises_of(
             || (path.is_file() && path.extension().is_some_and(|it| it == "toml"))
     });
     let path = beside.join(name);
-    if built_in_names().contains(&name) && (entry.assignment.is_some() || !is_an_assignment(&path))
-    {
+    if is_built_in(name) && (entry.assignment.is_some() || !is_an_assignment(&path)) {
         return Ok(vec![Exercise { folder: key.to_owned(), assignment: name.to_owned() }]);
     }
     if is_an_assignment(&path) {

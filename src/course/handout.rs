@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::file::{COURSE_FILE, Course};
-use crate::assignment::{Assignment, built_in_names, stays_within};
+use crate::assignment::{Assignment, is_built_in, stays_within};
 use crate::authoring::Audience;
 use crate::base::disk;
 use crate::base::error::{Context, Error, Result};
@@ -31,7 +31,7 @@ pub fn copy_of(
             for exercise in homework.exercises.clone()? {
                 let assignment = Assignment::load(&exercise.assignment, None)?;
                 late = homework.late(assignment.late.as_ref());
-                if built_in_names().contains(&&*exercise.assignment) {
+                if is_built_in(&exercise.assignment) {
                     name = exercise.assignment;
                 } else {
                     let own = copy(&assignment)?.into_iter();

@@ -49,7 +49,7 @@ impl LastResult {
     pub fn file_for(folder: &Path, how: &str) -> Option<PathBuf> {
         let mut key = Fingerprint::default();
         key.add(env!("HOMEPLATE_SOURCE_HASH")).add(folder.as_os_str().as_encoded_bytes()).add(how);
-        Some(disk::cache_folder()?.join("exercises").join(key.hex()))
+        disk::cached("exercises", &key)
     }
 
     /// With the report itself if that `is_wanted`.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file::{COURSE_FILE, Course};
-use crate::assignment::{Assignment, MAIN_FILE, built_in_names};
+use crate::assignment::{Assignment, MAIN_FILE, is_built_in};
 use crate::base::disk::listing;
 use crate::base::error::{Error, Result};
 use crate::base::language::text;
@@ -104,7 +104,7 @@ impl Position {
 /// In a repository of several homeworks, the folder that bears this one's name.
 pub fn own_folder_of(assignment: &Assignment, root: &Path) -> Option<PathBuf> {
     let folder = Some(root.join(&assignment.name))
-        .filter(|it| it.is_dir() && !built_in_names().contains(&&*assignment.name))?;
+        .filter(|it| it.is_dir() && !is_built_in(&assignment.name))?;
     let is_ours = |name: &str, path: &Path| {
         is_clutter(name) || is_library(name) || assignment.private.iter().any(|it| it == path)
     };

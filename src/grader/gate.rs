@@ -27,7 +27,7 @@ impl Gates {
     ) -> Result<Held> {
         let Examiner { assignment, settings, .. } = examiner;
         // A test puts the built-in assignments through the gate, so that no check has to.
-        if assignment.private.is_empty() {
+        if assignment.is_built_in {
             return Ok(Held::new());
         }
         self.0.get(assignment.hash.clone(), || {
@@ -35,7 +35,7 @@ impl Gates {
             key.add(&assignment.hash).add(format!("{} {}", settings.seed, settings.thorough));
             key.add_stamp(&std::env::current_exe().unwrap_or_default());
             // Only a clean passage is remembered, so that a bad day of the machine's is not.
-            let passed = disk::cache_folder().map(|cache| cache.join("gates").join(key.hex()));
+            let passed = disk::cached("gates", &key);
             if passed.as_ref().is_some_and(|file| file.exists()) {
                 return Ok(Held::new());
             }

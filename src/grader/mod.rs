@@ -78,6 +78,12 @@ pub struct Request<'a> {
     pub rerun: Vec<String>,
 }
 
+impl<'a> Request<'a> {
+    pub fn at(path: &'a Path) -> Self {
+        Self { path: Some(path), ..Self::default() }
+    }
+}
+
 /// One of a submission's programs, played.
 struct Played<'a> {
     subject: Subject<'a>,

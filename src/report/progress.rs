@@ -16,7 +16,7 @@ const FORMAT: u32 = 1;
 const MOST_NAMED: usize = 6;
 
 #[derive(Serialize, Deserialize)]
-struct Earlier {
+struct LastCheck {
     format: u32,
     submission_hash: String,
     score: Points,
@@ -29,24 +29,23 @@ pub fn since_the_last_check(report: &Report, submission: &Path) -> Option<String
     let place = dunce::canonicalize(submission).ok()?;
     let mut key = Fingerprint::default();
     key.add(place.as_os_str().as_encoded_bytes()).add(&report.assignment_hash);
-    let file = disk::cache_folder()?.join("checks").join(key.hex());
-    let earlier =
-        std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Earlier>(&bytes).ok());
+    let file = disk::cached("checks", &key)?;
+    let earlier: Option<LastCheck> = disk::recall_json(&file);
     let statuses = report.rules.iter().map(|rule| (rule.id.clone(), rule.status)).collect();
-    let now = Earlier {
+    let now = LastCheck {
         format: FORMAT,
         submission_hash: report.submission_hash.clone(),
         score: report.score,
         statuses,
     };
-    let _ = disk::write_atomically(&file, &serde_json::to_vec(&now).ok()?);
+    let _ = disk::write_json(&file, &now);
     let earlier = earlier.filter(|earlier| {
         earlier.format == FORMAT && earlier.submission_hash != now.submission_hash
     })?;
     Some(changes(&earlier, report))
 }
 
-fn changes(earlier: &Earlier, report: &Report) -> String {
+fn changes(earlier: &LastCheck, report: &Report) -> String {
     let those = |has_changed: fn(Status, Status) -> bool| {
         let counted = report.rules.iter().filter(|rule| rule.kind != Kind::Advice);
         let changed = counted.filter(|rule| {

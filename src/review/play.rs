@@ -115,9 +115,9 @@ fn play(
     let args = shlex::split(&start.arguments)
         .ok_or_else(|| Error::usage("a quote in the arguments is not closed"))?;
     let Playable { out, memory, layout, graded } = subject;
-    let work = Work::open(out, memory, *layout, graded, &mut grader)?;
-    let (assignment, entry) = (&work.assignment, start.entry.or(graded.report.entry.clone()));
-    let runnable = grader.prepare(assignment, &work.submission, entry.as_deref())?;
+    let work = Work::open(out, memory, *layout, (graded, start.entry.as_deref()), &mut grader)?;
+    let assignment = &work.assignment;
+    let runnable = grader.prepare(assignment, &work.submission, work.entry.as_deref())?;
     let terminals = Terminals::plain(&runnable, assignment.limits, grader.settings.waiting);
     // Each play has other dice.
     let series = Series::new(graded.report.seed).branch(number);

@@ -68,8 +68,7 @@ pub fn try_case<'a>(
             return Ok(Checked { case, report: None, problems: vec![problem] });
         }
     }
-    let mut report =
-        grader.check(assignment, &Request { path: Some(scratch.path()), ..Request::default() })?;
+    let mut report = grader.check(assignment, &Request::at(scratch.path()))?;
     // Short plans draw no samples.
     let is_sampled = |id: &String| assignment.samples.values().any(|sample| sample.rule == *id);
     report.rules.retain(|rule| {

@@ -37,8 +37,7 @@ impl<'a> Mutants<'a> {
     pub fn of(grader: &'a Grader, assignment: &'a Assignment, solution: &Path) -> Result<Self> {
         let scratch = Scratch::new()?;
         copy_solution(grader, assignment, solution, scratch.path())?;
-        let report = grader
-            .check(assignment, &Request { path: Some(scratch.path()), ..Request::default() })?;
+        let report = grader.check(assignment, &Request::at(scratch.path()))?;
         if !report.passed {
             return Err(Error::usage(format!(
                 "{} does not pass as it is; `verify` without --mutate says why",
@@ -76,10 +75,7 @@ impl<'a> Mutants<'a> {
             Err(Error::Usage(_)) => return Ok(Fate::DoesNotBuild),
             built => drop(built?),
         }
-        let report = self.grader.check(
-            self.assignment,
-            &Request { path: Some(scratch.path()), ..Request::default() },
-        )?;
+        let report = self.grader.check(self.assignment, &Request::at(scratch.path()))?;
         Ok(if report.passed && report.score >= self.full_marks {
             Fate::Survived
         } else {

@@ -12,7 +12,7 @@ use crate::submission::is_provided;
 
 /// The solution's files, less those that the assignment provides.
 pub fn own_files(grader: &Grader, assignment: &Assignment, solution: &Path) -> Result<Vec<File>> {
-    let request = Request { path: Some(solution), alone: true, ..Request::default() };
+    let request = Request { alone: true, ..Request::at(solution) };
     let mut files = grader.open(assignment, &request)?.files;
     files.retain(|file| !is_provided(file, assignment));
     Ok(files)

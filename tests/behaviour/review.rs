@@ -147,6 +147,41 @@ fn the_last_releases_results_are_marked_and_played() {
 }
 
 #[test]
+fn one_exercise_of_a_homework_is_played_with_its_provided_files() {
+    needs!("python3");
+    let task = "rule.says = {}\n[[test]]\nrule = 'says'\noutput = '...'\n";
+    let program = "print(open('word.txt').read())\n";
+    let desk = Desk::with(&[
+        ("course/course.toml", "[homework.week]\n"),
+        ("course/week/a/assignment.toml", task),
+        ("course/week/a/provided/word.txt", "first"),
+        ("course/week/b/assignment.toml", task),
+        ("course/week/b/provided/word.txt", "second"),
+        ("repositories/1/week/a/main.py", program),
+        ("repositories/2/week/a/main.py", program),
+        ("repositories/2/week/b/main.py", program),
+        ("downloads/week/1/a/main.py", program),
+        ("downloads/week/2/a/main.py", program),
+        ("downloads/week/2/b/main.py", program),
+    ]);
+    for class in ["repositories", "downloads"] {
+        desk.homeplate(&format!("{GRADE} {class} -a course --out term")).assert().success();
+        let server = Server::start(&desk, "term/week");
+        let play = |entry: Option<&str>| {
+            let started = server.client.post("play", json!({ "id": "2", "entry": entry })).unwrap();
+            (started["printed"].as_str().unwrap().trim().to_owned(), started["caveat"].is_string())
+        };
+        assert_eq!(play(None), ("first".to_owned(), false));
+        assert_eq!(play(Some("b/main.py")), ("second".to_owned(), false));
+        let folder = if class == "downloads" { "downloads/week/2" } else { "repositories/2/week" };
+        desk.write(&format!("{folder}/b/main.py"), "print('changed')\n");
+        assert_eq!(play(Some("b/main.py")), ("changed".to_owned(), true));
+        std::fs::remove_dir_all(desk.path(class)).unwrap();
+        assert_eq!(play(Some("b/main.py")), ("second".to_owned(), true));
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_program_is_played_with_its_own_files_and_sees_no_others() {
     needs!("python3");

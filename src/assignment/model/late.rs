@@ -57,6 +57,23 @@ impl Late {
     pub const BAD_PENALTY: &str =
         "write the points that it costs, such as 2, or a share of the maximum, such as \"10%\"";
 
+    /// With `usual`'s penalties where it states none.
+    pub fn or_penalties_of(self, usual: &Self) -> Self {
+        Self {
+            per_day: self.per_day.or(usual.per_day.clone()),
+            cap: self.cap.or(usual.cap.clone()),
+            flat: self.flat.or(usual.flat.clone()),
+            ..self
+        }
+    }
+
+    /// The keys of those that are written wrongly.
+    pub fn bad_penalties(&self) -> impl Iterator<Item = &'static str> {
+        let all = [("per-day", &self.per_day), ("cap", &self.cap), ("flat", &self.flat)];
+        let is_bad = |penalty: &Penalty| penalty.out_of(1.0).is_none();
+        all.into_iter().filter(move |(_, it)| it.iter().any(is_bad)).map(|(key, _)| key)
+    }
+
     /// Each with the keys that lead to it.
     pub fn problems(&self) -> Vec<(Vec<&str>, &'static str)> {
         let extensions = self.extensions.iter().map(|(id, time)| (vec!["extensions", id], time));
@@ -64,12 +81,7 @@ impl Late {
             .chain([(vec!["due"], &self.due)])
             .filter(|(_, time)| due_time(time).is_none());
         let mut problems: Vec<_> = times.map(|(keys, _)| (keys, Self::BAD_TIME)).collect();
-        for (key, penalty) in [("per-day", &self.per_day), ("cap", &self.cap), ("flat", &self.flat)]
-        {
-            if penalty.as_ref().is_some_and(|penalty| penalty.out_of(1.0).is_none()) {
-                problems.push((vec![key], Self::BAD_PENALTY));
-            }
-        }
+        problems.extend(self.bad_penalties().map(|key| (vec![key], Self::BAD_PENALTY)));
         if self.per_day.is_none() && self.flat.is_none() {
             problems.push((Vec::new(), "say what late work costs, with `per-day` or `flat`"));
         }

@@ -10,6 +10,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::base::error::{Context, Result};
 
 const DRAFT: &str = ".homeplate-draft-";
@@ -42,6 +45,15 @@ pub fn write_atomically_with(
     draft.persist(path).map(drop).writing(path)
 }
 
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_atomically_with(path, |file| Ok(serde_json::to_writer(file, value)?))
+}
+
+/// For what can be worked out again, so that a missing file and a damaged one are alike.
+pub fn recall_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
 /// Removes what a killed run was in the middle of writing.
 pub fn remove_drafts(folder: &Path) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -65,7 +77,12 @@ pub fn cache_folder() -> Option<PathBuf> {
     dunce::canonicalize(folder).ok()
 }
 
-/// The same place, for what can be used where it cannot be written.
+/// The place in the cache for one thing of a kind.
+pub fn cached(kind: &str, key: &Fingerprint) -> Option<PathBuf> {
+    Some(cache_folder()?.join(kind).join(key.hex()))
+}
+
+/// The cache's folder, for what can be used where it cannot be written.
 pub fn cache_place() -> Option<PathBuf> {
     let named = std::env::var_os("HOMEPLATE_CACHE").map(PathBuf::from);
     std::path::absolute(named.or_else(|| Some(dirs::cache_dir()?.join("homeplate")))?).ok()

@@ -36,8 +36,7 @@ pub fn install(draft: &Path, place: &Path, contents: bool) -> io::Result<()> {
 }
 
 pub fn is_intact(folder: &Path) -> bool {
-    let seal = fs::read(folder.join(SEAL)).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    seal.is_some_and(|seal: Seal| {
+    super::recall_json(&folder.join(SEAL)).is_some_and(|seal: Seal| {
         seal.into_iter().all(|(name, length, contents)| {
             let path = folder.join(name);
             path.metadata().is_ok_and(|found| found.len() == length)

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use lazy_regex::regex;
 
 use super::content::{Content, Contents, Entry, Items};
-use crate::class::sheets::sheet::blurred;
+use crate::class::sheets::sheet::{blurred, is_digits};
 
 use crate::report::HandIn;
 
@@ -25,8 +25,6 @@ struct Named<'a> {
 /// Every way in which a file's name can be parted.
 fn readings(item: &str) -> Vec<Named<'_>> {
     let parts: Vec<&str> = item.split('_').collect();
-    let is_a_number =
-        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let is_late = |part: &&str| ["LATE", "late"].contains(part);
     let with_the_user_at = |at: usize| {
         let (before, user, after) = (&parts[..at], parts[at], &parts[at + 1..]);
@@ -34,11 +32,11 @@ fn readings(item: &str) -> Vec<Named<'_>> {
             before.iter().copied().filter(|part| !is_late(part)).collect::<Vec<_>>().join("_");
         let (upload, file) = match after {
             ["text.html" | "link.html"] => (None, after),
-            [upload, file @ ..] if is_a_number(upload) && !file.is_empty() => (Some(*upload), file),
+            [upload, file @ ..] if is_digits(upload) && !file.is_empty() => (Some(*upload), file),
             _ => return None,
         };
         let late = before.iter().any(is_late);
-        (is_a_number(&user) || name == ANONYMOUS).then(|| Named {
+        (is_digits(user) || name == ANONYMOUS).then(|| Named {
             name,
             late,
             user,

@@ -128,7 +128,7 @@ impl Download {
     /// Takes the times of hand-in from a sheet. Returns a warning for each time that fits nobody.
     pub fn take_times(&mut self, sheet: &Roster) -> Result<Vec<String>> {
         let times: Vec<_> = (0..sheet.students.len()).map(|row| sheet.times_of(row)).collect();
-        if !times.is_empty() && times.iter().all(Option::is_none) {
+        if !sheet.has_times() {
             let path = sheet.sheet.path.display();
             return Err(Error::usage(format!(
                 "{path} gives no time of hand-in; it needs a column `submitted at`"

@@ -20,7 +20,7 @@ pub struct Shelves {
     layout: Layout,
     /// Their folders that bear no assignment's name, for those who lack one.
     others: Vec<Vec<String>>,
-    pub left_out: Vec<LeftOut>,
+
     _unpacked: Scratch,
 }
 
@@ -52,13 +52,11 @@ impl Shelves {
                 .collect()
         };
         let others = students.iter().map(others).collect();
-        Ok(Self {
-            students,
-            layout: download.layout,
-            others,
-            left_out: download.left_out.clone(),
-            _unpacked: unpacked,
-        })
+        Ok(Self { students, layout: download.layout, others, _unpacked: unpacked })
+    }
+
+    pub fn has_work_in(&self, folder: &str) -> bool {
+        self.students.iter().any(|(_, root)| work_of(root, folder).is_some())
     }
 
     /// A download for each folder. All have the same students: those who have work in any of them.
@@ -66,8 +64,7 @@ impl Shelves {
         let mut all: Vec<Download> = folders.iter().map(|_| Download::empty(self.layout)).collect();
         for ((hand_in, root), others) in self.students.iter().zip(&self.others) {
             let entry = |folder: &&str| {
-                let work = root.as_ref().ok().and_then(|root| within(root, folder));
-                let work = work.filter(|path| work_in(path).next().is_some());
+                let work = work_of(root, folder);
                 Entry {
                     pieces: Vec::from_iter(work.map(|path| (String::new(), Content::Disk(path)))),
                     trouble: root.as_ref().err().cloned(),
@@ -88,6 +85,10 @@ impl Shelves {
         }
         all
     }
+}
+
+fn work_of(root: &Result<PathBuf>, folder: &str) -> Option<PathBuf> {
+    within(root.as_ref().ok()?, folder).filter(|path| work_in(path).next().is_some())
 }
 
 /// Windows and macOS take no heed of letter case, so their users do not either.

@@ -31,9 +31,7 @@ pub fn open(
     assignment: &Assignment,
 ) -> Result<(Submission, Option<Scratch>)> {
     entry.trouble.clone().map_or(Ok(()), Err)?;
-    let open = |path: &Path| {
-        grader.open(assignment, &Request { path: Some(path), alone: true, ..Request::default() })
-    };
+    let open = |path: &Path| grader.open(assignment, &Request { alone: true, ..Request::at(path) });
     let hides_its_program = |opened: &Submission| {
         let own = opened.files.iter().filter(|file| !submission::is_provided(file, assignment));
         !archives(opened, assignment).is_empty()

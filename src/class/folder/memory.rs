@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::store;
+use crate::assignment::is_built_in;
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::{Context, Error, Result};
 use crate::class::sheets::roster::WrittenTime;
@@ -53,10 +54,53 @@ pub struct Whereabouts {
     /// The homework's folder in each submission, if those are a term's repositories.
     #[serde(default)]
     pub within: Option<String>,
-    /// A path, or else the name of a built-in one.
+    /// One, or one for each exercise.
+    #[serde(default)]
+    pub assignments: Vec<AssignmentAt>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AssignmentAt {
+    /// The exercise's folder, in a homework that has several.
+    pub part: String,
+    /// A path, or the name of a built-in one.
     pub assignment: String,
-    pub is_built_in: bool,
+    is_built_in: bool,
     pub overrides: Option<String>,
+}
+
+impl Whereabouts {
+    /// With each path as `moved` writes it.
+    pub fn moved(mut self, moved: impl Fn(&Path) -> String) -> Self {
+        let of_assignments = self.assignments.iter_mut().flat_map(|it| {
+            Some(&mut it.assignment)
+                .filter(|_| !it.is_built_in)
+                .into_iter()
+                .chain(&mut it.overrides)
+        });
+        of_assignments.chain([&mut self.download]).for_each(|path| *path = moved(path.as_ref()));
+        self
+    }
+}
+
+impl AssignmentAt {
+    /// `named` is as `--assignment` takes it.
+    pub fn new(part: &str, named: &str, overrides: Option<&Path>) -> Self {
+        Self {
+            part: part.to_owned(),
+            assignment: named.to_owned(),
+            is_built_in: is_built_in(named),
+            overrides: overrides.map(|folder| folder.to_string_lossy().into_owned()),
+        }
+    }
+
+    /// What the exercise calls a file of the homework. `None` if that is another exercise's.
+    pub fn own_name<'a>(&self, file: &'a str) -> Option<&'a str> {
+        match self.part.as_str() {
+            "" => Some(file),
+            part => file.strip_prefix(part)?.strip_prefix('/'),
+        }
+    }
 }
 
 impl Memory {
@@ -80,15 +124,19 @@ impl Memory {
         })
     }
 
+    /// The instructor's own files and folders, which are no submissions and which none may read.
+    pub fn own_paths(&self, out: &Path) -> Vec<PathBuf> {
+        let out = resolved(out);
+        self.own_files.iter().map(|file| resolved(&out.join(file))).chain([out.clone()]).collect()
+    }
+
     /// `fresh` are the sheets that the folder does not hold yet, with their bytes.
     pub fn write(&self, out: &Path, fresh: &[(Kept, Vec<u8>)]) -> Result<()> {
         let store = out.join(store::FOLDER);
         for (kept, bytes) in fresh {
             disk::write_atomically(&kept.path(out), bytes)?;
         }
-        disk::write_atomically_with(&store.join(FILE), |file| {
-            Ok(serde_json::to_writer(file, self)?)
-        })?;
+        disk::write_json(&store.join(FILE), self)?;
         let in_use: Vec<PathBuf> =
             self.roster.iter().chain(&self.gradebook).map(|kept| kept.path(out)).collect();
         let copies = fs::read_dir(store.join(COPIES)).into_iter().flatten().flatten();

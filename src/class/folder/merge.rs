@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::earlier::RESULTS_FILE;
-use super::memory::{Memory, Whereabouts, way_from};
+use super::memory::Memory;
 use crate::base::error::{Context, Error, Result};
 use crate::class::marks::Ledger;
 use crate::class::marks::intake::{self, Offer};
@@ -38,21 +38,6 @@ impl ShardFolder {
             memory: memory.unwrap_or_default(),
             marks,
             other_marks,
-        })
-    }
-
-    pub(super) fn origin_from(&self, out: &Path) -> Option<Whereabouts> {
-        let origin = self.memory.origin.clone()?;
-        let moved = |way: &String| way_from(out, &self.folder.join(way));
-        Some(Whereabouts {
-            download: moved(&origin.download),
-            assignment: if origin.is_built_in {
-                origin.assignment
-            } else {
-                moved(&origin.assignment)
-            },
-            overrides: origin.overrides.as_ref().map(moved),
-            ..origin
         })
     }
 }

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use self::earlier::{Earlier, RESULTS_FILE};
-use self::memory::{Kept, Memory, Whereabouts, resolved, way_from};
+use self::memory::{AssignmentAt, Kept, Memory, Whereabouts, resolved, way_from};
 use self::merge::ShardFolder;
 use super::marks::{LEDGER_FILE, Ledger, MarksFile, intake};
 use super::settle::Sheets;
@@ -152,13 +152,9 @@ impl Folder {
         let read = |path: PathBuf| {
             let named = |column: Option<&str>| Gradebook::read(&path, column, assignment, *scale);
             named(column.as_deref()).or_else(|error| {
-                let mut titles =
-                    given.titles.iter().filter(|title| column.is_none() && !title.is_empty());
-                let (title, book) = titles
-                    .find_map(|title| Some((title, named(Some(title)).ok()?)))
-                    .ok_or(error)?;
-                *column = Some(title.clone());
-                Ok::<_, Error>(book)
+                let titles = given.titles.iter().map(String::as_str).filter(|_| column.is_none());
+                *column = Some(Gradebook::title_among(&path, titles, *scale).ok_or(error)?);
+                named(column.as_deref())
             })
         };
         self.sheets = Sheets {
@@ -225,15 +221,8 @@ impl Folder {
         Ok(path)
     }
 
-    /// The instructor's own files and folders, which are no submissions and which none may read.
     pub fn own_paths(&self) -> Vec<PathBuf> {
-        let out = resolved(&self.out);
-        self.memory
-            .own_files
-            .iter()
-            .map(|file| resolved(&out.join(file)))
-            .chain([out.clone()])
-            .collect()
+        self.memory.own_paths(&self.out)
     }
 
     /// `within` is the homework's folder, where the download holds a term's repositories.
@@ -241,21 +230,11 @@ impl Folder {
         &mut self,
         download: &Path,
         within: Option<&str>,
-        assignment: &str,
-        overrides: Option<&Path>,
+        assignments: Vec<AssignmentAt>,
     ) {
-        let is_built_in = !Path::new(assignment).exists();
-        self.memory.origin = Some(Whereabouts {
-            download: way_from(&self.out, download),
-            within: within.map(String::from),
-            assignment: if is_built_in {
-                assignment.to_owned()
-            } else {
-                way_from(&self.out, Path::new(assignment))
-            },
-            is_built_in,
-            overrides: overrides.map(|folder| way_from(&self.out, folder)),
-        });
+        let download = download.to_string_lossy().into_owned();
+        let origin = Whereabouts { download, within: within.map(String::from), assignments };
+        self.memory.origin = Some(origin.moved(|path| way_from(&self.out, path)));
     }
 
     /// Checks the marks file against the whole download, before any grading.
@@ -316,7 +295,9 @@ impl Folder {
                 &mut warnings,
             );
             self.memory.times.append(&mut part.memory.times);
-            self.memory.origin = self.memory.origin.take().or(part.origin_from(&self.out));
+            let moved = |way: &Path| way_from(&self.out, &part.folder.join(way));
+            let theirs = part.memory.origin.take().map(|origin| origin.moved(moved));
+            self.memory.origin = self.memory.origin.take().or(theirs);
         }
         for part in self.parts {
             intake::adopt(&mut ledger, part.other_marks);

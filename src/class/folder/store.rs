@@ -49,16 +49,12 @@ impl Store {
 
     /// What cannot be read is simply graded again.
     pub fn get(&self, id: &str) -> Option<Stored> {
-        serde_json::from_slice(&fs::read(self.path(id)).ok()?)
-            .ok()
-            .filter(|stored: &Stored| stored.format == STORE_FORMAT)
+        disk::recall_json(&self.path(id)).filter(|stored: &Stored| stored.format == STORE_FORMAT)
     }
 
     pub fn put(&self, id: &str, key: String, toolchain: String, report: Report) -> Result<Report> {
         let stored = Stored { format: STORE_FORMAT, key, toolchain, report };
-        disk::write_atomically_with(&self.path(id), |file| {
-            Ok(serde_json::to_writer(file, &stored)?)
-        })?;
+        disk::write_json(&self.path(id), &stored)?;
         Ok(stored.report)
     }
 }

@@ -228,7 +228,7 @@ impl Marking {
             graded.doubts.clear();
             marks::lay(graded, self.ledger.marks_of(&graded.id), &self.rubric);
             graded.doubts.extend::<Vec<_>>(others);
-            if let Some(policy) = graded.late_policy.clone().or(self.results.late_policy.clone()) {
+            if let Some(policy) = late::policy_of(graded, &self.results.late_policy) {
                 late::charge_again(graded, &policy);
             }
         }

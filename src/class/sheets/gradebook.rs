@@ -72,6 +72,17 @@ impl Gradebook {
         Ok(gradebook)
     }
 
+    /// The first of these titles that names a column.
+    pub fn title_among<'a>(
+        path: &Path,
+        mut titles: impl Iterator<Item = &'a str>,
+        scale: bool,
+    ) -> Option<String> {
+        let fits =
+            |title: &&str| !title.is_empty() && Self::read(path, Some(title), title, scale).is_ok();
+        titles.find(fits).map(String::from)
+    }
+
     fn range(&self) -> Option<Range> {
         let sheet = &self.roster.sheet;
         let states_it = |row: &&Row| row.count(&|cell| POINTS_POSSIBLE.contains(&cell)) > 0;

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::roster::{PARTICIPANT, Roster, id_key, name_key};
-use super::sheet::blurred;
+use super::sheet::{blurred, is_digits};
 use super::teams::{Rows, Teams};
 use super::worksheet;
 use crate::report::{HandIn, Person};
@@ -50,10 +50,6 @@ pub struct Matcher<'a> {
     teams: Teams,
 }
 
-fn is_a_number(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 fn participant(hand_in: &HandIn) -> Option<&str> {
     hand_in.aliases.iter().map(String::as_str).find(|alias| alias.starts_with(PARTICIPANT))
 }
@@ -76,7 +72,7 @@ impl<'a> Matcher<'a> {
                 student.ids.iter().map(|id| id_key(id)).enumerate().filter(|(_, id)| !id.is_empty())
             {
                 matcher.has_participants |= id.starts_with(&PARTICIPANT.to_lowercase());
-                matcher.lengths.extend(is_a_number(&id).then_some(id.len()));
+                matcher.lengths.extend(is_digits(&id).then_some(id.len()));
                 matcher.by_id.entry(id).or_default().push((column, row));
             }
             student.name.iter().for_each(|name| {
@@ -218,8 +214,7 @@ impl<'a> Matcher<'a> {
 
     fn person(&self, ids: &[&str], name: &str) -> Placing {
         let is_of_our_kind = |id: &&str| {
-            (self.shares_ids && *id != name)
-                || (is_a_number(id) && self.lengths.contains(&id.len()))
+            (self.shares_ids && *id != name) || (is_digits(id) && self.lengths.contains(&id.len()))
         };
         let by_id = ids.iter().flat_map(|id| self.with_id(id)).collect();
         self.weigh(by_id, self.with_name(name), ids.iter().copied().find(is_of_our_kind), name)

@@ -208,6 +208,10 @@ impl Roster {
         })
     }
 
+    pub fn has_times(&self) -> bool {
+        self.students.iter().any(|student| student.handed_in.is_some())
+    }
+
     /// Whether its ids are known to be those of Canvas's downloads.
     pub fn is_from_canvas(&self) -> bool {
         self.sheet.column(&["canvasuserid", "sisuserid", "sisloginid"]).is_some()

@@ -56,6 +56,10 @@ pub fn blurred(text: &str) -> String {
     composed(text).to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
+pub fn is_digits(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// With a point or a comma as its decimal mark. `None` also for `1,000`, which could be either.
 pub fn number(cell: &str) -> Option<f64> {
     let cell = cell.replace(['−', '–'], "-").replace(' ', "");

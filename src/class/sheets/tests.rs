@@ -120,7 +120,7 @@ fn a_worksheet_in_any_language_gives_names_teams_times_and_extensions() {
     let policy = Late { per_day: Some(Penalty::Points(1.0)), ..Late::default() };
     let score = |written: WrittenTime| {
         let (mut graded, due) = (out_of_ten(10.0), due_time("2026-03-10T23:59:00+03:00").unwrap());
-        late::charge_by_time(&mut graded, &policy, due, &[&written]).unwrap();
+        late::charge_by_time(&mut graded, &policy, due, &[&written], 0).unwrap();
         graded.report.score
     };
     assert_eq!(

@@ -135,11 +135,8 @@ fn cases_of_the_model(builder: &Builder, suite: &Suite, errand: &Errand) -> Resu
     key.add(&builder.assignment.hash)
         .add(&suite.name)
         .add(format!("{:?}", (errand.only, errand.spec)));
-    let kept = disk::cache_folder()
-        .map(|cache| cache.join("suites").join(key.add(env!("HOMEPLATE_SOURCE_HASH")).hex()));
-    if let Some(names) =
-        kept.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok())
-    {
+    let kept = disk::cached("suites", key.add(env!("HOMEPLATE_SOURCE_HASH")));
+    if let Some(names) = kept.as_deref().and_then(disk::recall_json) {
         return Ok(names);
     }
     let Some(submission) = &the_model(builder)? else { return Ok(Vec::new()) };
@@ -150,10 +147,7 @@ fn cases_of_the_model(builder: &Builder, suite: &Suite, errand: &Errand) -> Resu
         outcome.obstacle.is_none() && outcome.cases.iter().all(|(_, trouble)| trouble.is_none());
     let names: Vec<String> = outcome.cases.into_iter().map(|(name, _)| name).collect();
     if let Some(file) = kept.filter(|_| is_clean) {
-        let _ = disk::write_atomically(
-            &file,
-            serde_json::Value::from(names.clone()).to_string().as_bytes(),
-        );
+        let _ = disk::write_json(&file, &names);
     }
     Ok(names)
 }

@@ -1,6 +1,6 @@
 //! What the terminal says when a class has been graded.
 
-use super::model::{ClassResults, Graded, OLD_MARK};
+use super::model::{ClassResults, Graded, LeftOut, OLD_MARK};
 
 const MOST_NAMED: usize = 20;
 
@@ -12,13 +12,17 @@ pub fn first_of(mut all: Vec<String>) -> Vec<String> {
     all
 }
 
+pub fn about_what_is_left_out(all: &[LeftOut]) -> impl Iterator<Item = String> {
+    all.iter()
+        .filter(|one| one.matters)
+        .map(|one| format!("left out `{}`: {}", one.name, one.reason))
+}
+
 pub fn warnings(results: &ClassResults) -> Vec<String> {
-    let left_out = results.left_out.iter().filter(|one| one.matters);
-    let left_out = left_out.map(|one| format!("left out `{}`: {}", one.name, one.reason));
     let doubts = results.submissions.iter().flat_map(|graded| {
         graded.doubts.iter().map(|doubt| format!("{}: {}", graded.id, doubt.cause))
     });
-    left_out.chain(doubts).collect()
+    about_what_is_left_out(&results.left_out).chain(doubts).collect()
 }
 
 pub fn summary(results: &ClassResults) -> String {

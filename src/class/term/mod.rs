@@ -1,5 +1,8 @@
 //! A term's table: each student's grade for each homework, and the late days that they have spent.
 
+pub mod downloads;
+pub mod joined;
+
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -160,9 +163,7 @@ impl Term {
         let _ = lock.lock();
         let mut term = Self::read(out)?;
         change(&mut term);
-        disk::write_atomically_with(&state_in(out), |file| {
-            Ok(serde_json::to_writer(file, &term)?)
-        })?;
+        disk::write_json(&state_in(out), &term)?;
         let table = term.table();
         disk::write_atomically_with(&out.join(TABLE), |file| sheet::write(file, lines_of(&table)))?;
         let page = term_page::render(&table, None)?;
