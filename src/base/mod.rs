@@ -9,3 +9,4 @@ mod months;
 pub mod near_miss;
 pub mod once_each;
 pub mod parallel;
+pub mod steady;

@@ -49,14 +49,7 @@ impl<'a> Examiner<'a> {
         if self.assignment.has_moves() {
             evidence.add(search::search(&target)?);
         }
-        let (tally, pinning) = (series.tally(), launcher.pinning());
-        Ok(Evidence {
-            inputs: tally.inputs,
-            runs: tally.runs,
-            pinning,
-            is_signalled: launcher.is_signalled(),
-            ..evidence
-        })
+        Ok(counted(evidence, &target))
     }
 
     /// Plays the tests that run their own lines.
@@ -70,8 +63,7 @@ impl<'a> Examiner<'a> {
         let target = self.target(sources, launcher, &series);
         let evidence =
             self.with_the_model(|model| tests::run_all(&target, model, Some(definitions)))?;
-        let (Tally { inputs, runs }, pinning) = (series.tally(), launcher.pinning());
-        Ok(Evidence { inputs, runs, pinning, is_signalled: launcher.is_signalled(), ..evidence })
+        Ok(counted(evidence, &target))
     }
 
     fn with_the_model<T>(self, use_it: impl FnOnce(Option<Model>) -> T) -> T {
@@ -82,14 +74,18 @@ impl<'a> Examiner<'a> {
     }
 
     pub fn examine(self, runnable: &mut Runnable) -> Result<Evidence> {
+        let driver = Driver::install(self.assignment, runnable)?;
+        self.examine_with(runnable, driver.as_ref())
+    }
+
+    pub fn examine_with(self, runnable: &Runnable, driver: Option<&Driver>) -> Result<Evidence> {
         let assignment = self.assignment;
-        let driver = Driver::install(assignment, runnable)?;
-        let Some(driver) = &driver else {
+        let Some(driver) = driver else {
             let mut evidence = self.play(runnable, None)?;
             evidence.inapplicable.extend(calls::own_rules(assignment));
             return Ok(evidence);
         };
-        let runnable = &*runnable;
+
         let caller =
             Caller { assignment, runnable, driver, series: Series::new(!self.settings.seed) };
         let (played, called) = std::thread::scope(|scope| {
@@ -193,4 +189,10 @@ impl<'a> Examiner<'a> {
     ) -> Target<'a> {
         Target { assignment: self.assignment, settings: self.settings, sources, launcher, series }
     }
+}
+
+/// With how much was played, and how.
+fn counted(evidence: Evidence, Target { series, launcher, .. }: &Target) -> Evidence {
+    let (Tally { inputs, runs }, pinning) = (series.tally(), launcher.pinning());
+    Evidence { inputs, runs, pinning, is_signalled: launcher.is_signalled(), ..evidence }
 }

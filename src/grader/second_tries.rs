@@ -4,6 +4,8 @@ use lazy_regex::regex_is_match;
 
 use crate::base::error::{Error, Result};
 use crate::base::language::text;
+use crate::base::steady::until_steady;
+use crate::engines::calls::Driver;
 use crate::evidence::{Evidence, Finding, Reason};
 use crate::grader::examiner::Examiner;
 use crate::grader::solution::Solution;
@@ -21,16 +23,6 @@ pub struct Standing {
 
 pub fn plays(examiner: Examiner, runnable: &Runnable) -> Result<bool> {
     until_steady(|| clocks(examiner, runnable), || examiner.starts_a_game(runnable))
-}
-
-/// Does the work again for as long as it changes the clocks.
-pub fn until_steady<C: PartialEq, T>(clocks: impl Fn() -> C, mut work: impl FnMut() -> T) -> T {
-    loop {
-        let (before, result) = (clocks(), work());
-        if clocks() == before {
-            return result;
-        }
-    }
 }
 
 pub fn examine(
@@ -69,12 +61,8 @@ fn clocks(examiner: Examiner, runnable: &Runnable) -> (Pinning, Option<Pinning>)
 }
 
 pub fn on_the_right_clock(examiner: Examiner, runnable: &mut Runnable) -> Result<Evidence> {
-    loop {
-        let (before, evidence) = (clocks(examiner, runnable), examiner.examine(runnable));
-        if clocks(examiner, runnable) == before {
-            return evidence;
-        }
-    }
+    let driver = Driver::install(examiner.assignment, runnable)?;
+    until_steady(|| clocks(examiner, runnable), || examiner.examine_with(runnable, driver.as_ref()))
 }
 
 /// The lines in which a runtime passes on that the sandbox has refused it a file.

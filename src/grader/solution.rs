@@ -8,6 +8,7 @@ use crate::assignment::Assignment;
 use crate::assignment::model::Test;
 use crate::base::error::{Error, Result};
 use crate::base::once_each::OnceEach;
+use crate::base::steady::until_steady;
 use crate::console::{Launcher, Series, Terminals};
 use crate::engines::calls::{self, Caller, Driver, ModelResults};
 use crate::engines::tests::{Answers, Model};
@@ -84,12 +85,10 @@ impl Solution {
         let (patience, (answers, results, no_sources)) =
             (Arc::new(Patience::new(settings.waiting)), Default::default());
         let mut solution = Self { built, driver, patience, answers, results, no_sources };
-        let mut pinning = None;
-        while pinning.replace(solution.pinning()) != Some(solution.pinning())
-            && let Some(model) = solution.as_a_callee(assignment)
-        {
-            solution.results = calls::results_of_the_model(assignment, &model, settings.thorough)?;
-        }
+        let ask = |model| calls::results_of_the_model(assignment, &model, settings.thorough);
+        let results =
+            until_steady(|| solution.pinning(), || solution.as_a_callee(assignment).map(ask));
+        solution.results = results.transpose()?.unwrap_or_default();
         Ok(solution)
     }
 

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::definitions::Definitions;
 use super::lines::{self, Language};
-use super::scaffold::{Scaffold, Tests, TestsFile, blanked};
+use super::scaffold::{Scaffold, Tests, TestsFile, blanked, names_needed};
 use crate::assignment::CodeLine;
 use crate::base::disk::names::beside;
 use crate::syntax::{Definition, package_of};
@@ -19,8 +19,7 @@ pub(super) fn sources(
     language: Language,
     without_main: bool,
 ) -> Scaffold {
-    let names: IndexSet<String> =
-        tests.iter().flat_map(|(_, code)| lines::names_needed(code)).collect();
+    let names = names_needed(tests);
     let needed = definitions.needed_for(&names, is_offered);
     let packages: IndexSet<&str> =
         needed.iter().map(|it| package_of(&it.text).unwrap_or_default()).collect();

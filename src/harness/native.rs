@@ -1,11 +1,9 @@
 //! Pure: the sources that run tests' lines in C and C++. The student's files are included whole, so
 //! that their static functions, types and macros are seen.
 
-use indexmap::IndexSet;
-
 use super::definitions::{Definitions, SourceFile};
-use super::lines::{self, Language};
-use super::scaffold::{Scaffold, Tests, TestsFile, blanked};
+use super::lines::Language;
+use super::scaffold::{Scaffold, Tests, TestsFile, blanked, names_needed};
 
 const CONTAINERS: [&str; 5] = ["vector", "string", "map", "set", "list"];
 
@@ -15,8 +13,7 @@ pub(super) fn sources(
     language: Language,
     without_main: bool,
 ) -> Scaffold {
-    let names: IndexSet<String> =
-        tests.iter().flat_map(|(_, code)| lines::names_needed(code)).collect();
+    let names = names_needed(tests);
     let needed = definitions.needed_for(&names, |it| it.owner.is_none() && it.name != "main");
     let is_included = |header: &SourceFile| {
         let quoted = format!("{}\"", header.name.rsplit('/').next().unwrap_or_default());

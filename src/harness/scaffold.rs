@@ -1,11 +1,17 @@
 //! The files of ours that are compiled with a submission's.
 
+use indexmap::IndexSet;
+
 use super::lines::{self, Language};
 use crate::assignment::CodeLine;
 use crate::submission::{Around, Codebase};
 
 /// Each test's number, and its lines.
 pub(super) type Tests<'a> = &'a [(usize, Vec<CodeLine>)];
+
+pub(super) fn names_needed(tests: Tests) -> IndexSet<String> {
+    tests.iter().flat_map(|(_, code)| lines::names_needed(code)).collect()
+}
 
 /// The file of all tests, which knows where each of its lines has come from.
 #[derive(Default)]

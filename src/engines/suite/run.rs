@@ -12,6 +12,7 @@ use super::{jvm, scripts};
 use crate::base::disk;
 use crate::base::disk::names::without_its_ending;
 use crate::base::error::{Context, Result};
+use crate::base::steady::until_steady;
 use crate::console::RunSpec;
 use crate::evidence::Trouble;
 use crate::pin::Pinning;
@@ -52,14 +53,9 @@ pub fn run(fixture: &Fixture, errand: &Errand) -> Result<SuiteRun> {
         Ok(ready) => ready,
         Err(obstacle) => return Ok(SuiteRun { obstacle: Some(obstacle), ..SuiteRun::default() }),
     };
-    loop {
-        // A run may show that the tests need the real clock.
-        let (pinning, outcome) =
-            (ready.runnable.pinning(), to_the_last_case(fixture, &ready, errand)?);
-        if ready.runnable.pinning() == pinning {
-            return Ok(SuiteRun { pinning, ..outcome });
-        }
-    }
+    let pinning = || ready.runnable.pinning();
+    let outcome = until_steady(pinning, || to_the_last_case(fixture, &ready, errand))?;
+    Ok(SuiteRun { pinning: pinning(), ..outcome })
 }
 
 fn to_the_last_case(fixture: &Fixture, ready: &Ready, errand: &Errand) -> Result<SuiteRun> {
