@@ -13,7 +13,10 @@ fn main() -> io::Result<()> {
             if file.extension().is_some_and(|extension| extension == "toml") {
                 let name = |path: &Path| path.file_name().unwrap_or_default().to_owned();
                 let (assignment, name) = (name(folder), name(&file));
-                table += &format!("({assignment:?}, {name:?}, include_str!({file:?})),\n");
+                // Checkouts that share a target folder share this table, so it names none of them.
+                let within = Path::new("/scenarios").join(&assignment).join(&name);
+                let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), {within:?})"#);
+                table += &format!("({assignment:?}, {name:?}, include_str!({path})),\n");
             }
         }
     }
