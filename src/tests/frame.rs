@@ -117,6 +117,41 @@ fn where_only_numbers_count_a_subtotal_is_free_and_hides_no_wrong_total() {
 }
 
 #[test]
+fn a_subtotal_is_free_too_in_a_test_that_gives_no_wording() {
+    let with_cents = |wanted: &str, total: fn(i32) -> String| {
+        let task = task("compare = 'numbers'", "«DEGREES»\n{{ 3 * DEGREES }}")
+            + &format!(
+                "[rule.cents]\n[[test]]\nrule = 'cents'\ncompare = 'lines'\ndialogue = \"«5»\\n{wanted}\""
+            );
+        check(
+            &task,
+            super::support::answers(move |line| {
+                let number: i32 = line.parse().unwrap();
+                format!("Twice is {}\nIn all {}", 2 * number, total(3 * number))
+            }),
+        )
+    };
+    with_cents("...15.00...", |it| format!("{it}.00")).passes();
+    with_cents("...15.00...", |it| format!("{it}.0")).fails_only(&["cents"]);
+    with_cents("In all 15.00", |it| format!("{it}.00")).fails_only(&["cents"]);
+}
+
+#[test]
+fn another_margin_or_label_under_a_heading_costs_once_but_a_picture_is_an_answer() {
+    let score = |wanted: &str, say: fn(usize) -> String| {
+        check(&task("", wanted), super::support::answers(move |line| say(line.parse().unwrap())))
+            .score()
+    };
+    let table = "«DEGREES»\nRange:\n  Low: {{ DEGREES - 1 }}\n  High: {{ DEGREES + 1 }}";
+    assert_eq!(score(table, |it| format!("Range:\n Low: {}\n High: {}", it - 1, it + 1)), 2.0);
+    assert_eq!(score(table, |it| format!("Range:\n  Min: {}\n  Max: {}", it - 1, it + 1)), 2.0);
+    assert_eq!(score(table, |it| format!("Range:\n Low: {}\n High: {}", it - 1, it + 2)), 0.0);
+    assert_eq!(score("«DEGREES»\n  WORD", |it| word(&it.to_string()).into()), 2.0);
+    let picture = "«DEGREES»\nHere:\n{{ ' ' * DEGREES }}{{ '*' * DEGREES }}";
+    assert_eq!(score(picture, |it| format!("Here:\n{}", "*".repeat(it))), 0.0);
+}
+
+#[test]
 fn a_last_word_may_be_a_farewell_or_a_false_answer() {
     plain(&["Degrees? ", "It is WORD\nNone"]).is_unclear("hot");
     assert_eq!(plain(&["Degrees? ", "It is WORD\nOr not hot."]).score(), 2.0);

@@ -26,6 +26,8 @@ pub struct AnswerKey<'a> {
     answer_shapes: HashSet<String>,
     /// The answers that hold `...`.
     open_answers: HashSet<String>,
+    /// The widths by which wanted lines are indented.
+    margins: HashSet<usize>,
     asks_on_its_own_lines: bool,
 }
 
@@ -69,6 +71,9 @@ impl<'a> AnswerKey<'a> {
         let reads =
             tests.iter().map(|(_, it)| it.turns.len() + usize::from(it.end == Finish::Waits));
         let most_reads = reads.max().unwrap_or(0);
+        let lines = tests.iter().flat_map(|(_, it)| it.printed()).flat_map(str::lines);
+        let margins = lines.filter_map(|line| line.find(|it: char| !it.is_whitespace()));
+        let margins = margins.filter(|width| *width > 0).collect();
         let (answering, answers, answer_shapes, open_answers) = Default::default();
         let mut answer_key = Self {
             tests: Vec::new(),
@@ -79,6 +84,7 @@ impl<'a> AnswerKey<'a> {
             answers,
             answer_shapes,
             open_answers,
+            margins,
             asks_on_its_own_lines,
         };
         for (case, script) in &tests {
@@ -145,6 +151,11 @@ impl<'a> AnswerKey<'a> {
     pub fn answer_in(&self, wanted: &str) -> String {
         let is_an_answer = |line: &&str| *line != ANY && !self.frame.lines.contains(*line);
         lines_of(wanted).filter(is_an_answer).map(|line| format!("{line}\n")).collect()
+    }
+
+    /// With several, the lines are a picture, and their indentation is part of the answer.
+    pub fn has_one_margin(&self) -> bool {
+        self.margins.len() < 2
     }
 
     pub fn wants_as_an_answer(&self, line: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Pure: holds what came of a script to what it wants, and yields a finding and the trials.
 
-use super::answer_key::AnswerKey;
+use super::answer_key::{AnswerKey, has_numbers_of_its_own};
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::lines_of;
@@ -173,6 +173,10 @@ impl Judge<'_> {
                 .for_each(|it| it.skip = Skip::Free);
         } else if comparison.compare == Compare::Numbers {
             got.iter_mut().for_each(|it| it.text = self.habits.extras.without_them(&it.text));
+        } else if self.leaves_the_wording_free() {
+            got.iter_mut()
+                .filter(|it| self.is_only_an_extra(it, given))
+                .for_each(|it| it.skip = Skip::Free);
         }
         let in_the_prompt = self.take_an_exact_prompt(part, &mut got);
         if self.case.test.in_order == Some(false) {
@@ -215,6 +219,22 @@ impl Judge<'_> {
             )
             .or_else(|| comparison.mismatch(&part.wanted, &text(&|_| true)));
         (skip, Some(Fault::Differs(mismatch.unwrap_or_default().into())))
+    }
+
+    /// Whether it wants only values among any text, as `...33.60...` does.
+    fn leaves_the_wording_free(&self) -> bool {
+        let mut wanted = self.script.printed().flat_map(lines_of);
+        self.script.has_wildcards
+            && self.case.has_free_prompts()
+            && wanted.all(|line| line.starts_with(ANY))
+    }
+
+    /// Whether the tests of numbers have set all that it computes aside, as they do a subtotal.
+    fn is_only_an_extra(&self, line: &OwnLine, given: &str) -> bool {
+        let rest = self.habits.extras.without_them(&line.text);
+        rest != line.text
+            && !has_numbers_of_its_own(&rest, given)
+            && !self.answer_key.wants_as_an_answer(&line.text)
     }
 
     fn wanted_lines(&self, wanted: &str) -> Vec<Line> {

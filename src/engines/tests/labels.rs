@@ -1,9 +1,9 @@
 //! Pure: whether the words that vary are right, and only the fixed ones around them differ, as in
-//! `Sum: 7` for `Total 7`.
+//! `Sum: 7` for `Total 7`, or only the margin before them.
 
 use std::collections::HashSet;
 
-use super::frame::pieces_of;
+use super::frame::{lines_of, pieces_of};
 use super::part::{Part, Tested};
 use super::script::Finish;
 use super::skips::{Habits, OwnLine};
@@ -18,7 +18,9 @@ pub fn differ_alone(run: Tested, part: &Part, habits: &Habits, got: &[OwnLine]) 
         [&answer_key.frame, &habits.frame].map(|it| it.labels.get(&(part.turn, ends)));
     let own: Vec<&str> =
         got.iter().filter(|it| !it.is_beside_the_point).map(|it| it.text.as_str()).collect();
-    let (answer, own) = (answer_key.answer_in(&part.wanted), own.join(" "));
+    let [answer, own] = [&part.wanted, &own.join("\n")].map(|text| answer_key.answer_in(text));
+    let has_only_another_margin =
+        answer_key.has_one_margin() && lines_of(&answer).eq(lines_of(&own));
     let has = |labels: Option<&HashSet<String>>, piece: &str| {
         labels.into_iter().flatten().any(|label| label.to_lowercase() == piece.to_lowercase())
     };
@@ -46,7 +48,7 @@ pub fn differ_alone(run: Tested, part: &Part, habits: &Habits, got: &[OwnLine]) 
         pieces_of(text).any(|it| has(labels, it) && it.contains(char::is_alphanumeric))
     };
     matches!(comparison.compare, Compare::Lines | Compare::Words)
-        && (is_labelled(&answer, ours) || is_labelled(&own, theirs))
+        && (is_labelled(&answer, ours) || is_labelled(&own, theirs) || has_only_another_margin)
         && varying().next().is_some()
         && !may_turn_it_round
         && !added().any(|word| answer_key.wants_the_word(word))
