@@ -20,6 +20,11 @@ pub fn weigh(trials: &Trials) -> Weighed<'_> {
     let (mut weighed, mut proved) = (Weighed::default(), BTreeSet::new());
     for here in &places {
         let is_deaf = says_the_same_to_all(here);
+        for &(rule, _) in here.iter().filter(|(rule, trial)| is_met_by_leaving_alone(rule, trial)) {
+            if let Some(cause) = failure_that_always_leaves(here) {
+                weighed.unproved.entry(rule).or_default().get_or_insert(cause);
+            }
+        }
         for &(rule, trial) in here.iter().filter(|(_, trial)| trial.missed.is_none()) {
             let cause = failure_with_the_same_reply(trial, here);
             if cause.is_some() || (is_deaf && !trial.wanted.is_empty()) {
@@ -41,6 +46,16 @@ pub fn weigh(trials: &Trials) -> Weighed<'_> {
     weighed.unproved.retain(|rule, _| !proved.contains(rule));
     weighed.shown.retain(|rule| !weighed.unproved.contains_key(rule));
     weighed
+}
+
+/// Its words were wrong, and another rule answers for those.
+fn is_met_by_leaving_alone(rule: &str, trial: &Trial) -> bool {
+    trial.wants_to_leave && trial.left && trial.missed.as_ref().is_some_and(|other| other != rule)
+}
+
+fn failure_that_always_leaves<'a>(here: &[(&str, &'a Trial)]) -> Option<&'a str> {
+    let should_stay = || here.iter().map(|(_, trial)| *trial).filter(|it| !it.wants_to_leave);
+    should_stay().find_map(|it| it.missed.as_deref()).filter(|_| should_stay().all(|it| it.left))
 }
 
 fn failure_with_the_same_reply<'a>(trial: &Trial, here: &[(&str, &'a Trial)]) -> Option<&'a str> {

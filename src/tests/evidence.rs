@@ -27,6 +27,12 @@ fn an_end_counts_only_if_other_input_does_not_end_the_program_too() {
     let task = "rule = { counts = {}, quits = {} }\nmove.count = { rule = 'counts', send = '1' }\n\
         move.quit = { rule = 'quits', send = 'q', ends = true }";
     assert_eq!(check(task, answers(|_| "bye".into())).rule("quits").status, Status::Blocked);
+    // Here the missing farewell is charged to a rule of its own.
+    let task = task.replace("ends = true", "ends = true, expect = 'bye'")
+        + "\nmessage.bye = { shows = 'bye', rule = 'closes' }";
+    let checked =
+        check(&task.replace("{ counts", "{ closes = {}, counts"), answers(|_| "hm".into()));
+    assert_eq!((checked.rule("quits").status, checked.score()), (Status::Blocked, 0.0));
 }
 
 #[test]
