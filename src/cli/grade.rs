@@ -78,17 +78,21 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     let assignment = Assignment::load(named, None)?;
     let titles = [Lang::En, Lang::Ko].map(|lang| assignment.title.get(lang).to_owned());
     let mut folder = results.open(&assignment.name, titles.to_vec(), Vec::new())?;
-    folder.protect([path].into_iter().chain(&arguments.overrides).chain(&assignment.private))?;
-    let assignments = vec![AssignmentAt::new("", named, arguments.overrides.as_deref())];
+    let overrides = arguments.overrides.clone().or_else(|| {
+        let tell = |it: &PathBuf| {
+            output::tell(&format!("As before, with the overrides in {}.", it.display()))
+        };
+        folder.earlier_overrides("").inspect(tell)
+    });
+    folder.protect([path].into_iter().chain(&overrides).chain(&assignment.private))?;
+    let assignments = vec![AssignmentAt::new("", named, overrides.as_deref())];
     folder.note_the_origin(path, None, assignments);
-    let own =
-        existing(folder.own_paths().iter().chain(&arguments.overrides).chain(&assignment.private));
+    let own = existing(folder.own_paths().iter().chain(&overrides).chain(&assignment.private));
     arguments.refuse_what_is_unsafe()?;
     let download = Download::open(path, arguments.layout, &own)?;
     download.warning.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
     let read_overrides = |folder| Overrides::read(folder, named, &download);
-    let overrides =
-        arguments.overrides.as_deref().map(read_overrides).transpose()?.unwrap_or_default();
+    let overrides = overrides.as_deref().map(read_overrides).transpose()?.unwrap_or_default();
     folder.check_against(&download, &assignment, &overrides)?;
     let store = Store::open(&results.out)?;
     let class = download.inside.iter().fold(path.clone(), |path, folder| path.join(folder));

@@ -234,24 +234,28 @@ impl<'a> Grading<'a> {
         );
         let name = homework.only().map_or(key, |(_, it)| &it.name);
         let mut folder = Folder::open(&out, name, &given, Vec::new())?;
-        let overrides_of = |it: &Exercise| {
-            Some(arguments.overrides.as_ref()?.join(&it.folder)).filter(|it| it.is_dir())
-        };
-        let private = homework.exercises.iter().flat_map(|(_, it)| it.private.clone());
-        let private =
-            [self.downloads.own.clone(), existing(private.chain([arguments.path.clone()]))]
-                .concat();
         let exercises = || homework.exercises.iter().zip(homework.parts());
-        let assignments = exercises().map(|((it, _), part)| {
-            AssignmentAt::new(part, &it.assignment, overrides_of(it).as_deref())
+        let overrides = exercises().map(|((it, _), part)| match &arguments.overrides {
+            Some(all) => Some(all.join(&it.folder)).filter(|it| it.is_dir()),
+            None => folder.earlier_overrides(part),
+        });
+        let overrides: Vec<Option<PathBuf>> = overrides.collect();
+        let private = homework.exercises.iter().flat_map(|(_, it)| &it.private);
+        let private = private.chain([&arguments.path]).chain(overrides.iter().flatten());
+        let private = [self.downloads.own.clone(), existing(private)].concat();
+        let exercises = || exercises().zip(&overrides);
+        let assignments = exercises().map(|(((it, _), part), overrides)| {
+            AssignmentAt::new(part, &it.assignment, overrides.as_deref())
         });
         let within = self.downloads.are_repositories().then_some(key);
         folder.note_the_origin(&downloads.path, within, assignments.collect());
 
         let (store, mut parts) = (Store::open(&out)?, Vec::new());
-        for (((exercise, assignment), part), download) in exercises().zip(&downloads.parts) {
-            let read = |folder: PathBuf| Overrides::read(&folder, &exercise.assignment, download);
-            let overrides = overrides_of(exercise).map(read).transpose()?.unwrap_or_default();
+        for ((((exercise, assignment), part), overrides), download) in
+            exercises().zip(&downloads.parts)
+        {
+            let read = |folder| Overrides::read(folder, &exercise.assignment, download);
+            let overrides = overrides.as_deref().map(read).transpose()?.unwrap_or_default();
             let label = format!("{} ", one_line(&exercise.folder));
             let to_grade = ToGrade {
                 assignment,

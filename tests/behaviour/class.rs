@@ -172,6 +172,8 @@ fn a_re_run_grades_only_what_changed() {
     );
     grade(&desk, "class --overrides overrides")
         .stderr(contains("2 of 3 were unchanged").and(contains("c.py: 0/5")));
+    grade(&desk, "class")
+        .stderr(contains("3 of 3 were unchanged").and(contains("the overrides in")));
     desk.write("task/more.toml", "title = 'Changed'");
     std::fs::remove_file(desk.path("class/a.py")).unwrap();
     grade(&desk, "class").stderr(contains("unchanged").not());

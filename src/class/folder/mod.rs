@@ -225,6 +225,17 @@ impl Folder {
         self.memory.own_paths(&self.out)
     }
 
+    /// The folder of overrides that the last run had. `part` is the exercise's folder, if there are several.
+    pub fn earlier_overrides(&mut self, part: &str) -> Option<PathBuf> {
+        let earlier = self.memory.origin.as_ref()?.assignments.iter().find(|it| it.part == part)?;
+        let folder = resolved(&self.out.join(earlier.overrides.as_ref()?));
+        if !folder.is_dir() {
+            let name = one_line(&folder.to_string_lossy());
+            self.warnings.push(format!("{name} is gone, so its overrides no longer count"));
+        }
+        Some(folder).filter(|folder| folder.is_dir())
+    }
+
     /// `within` is the homework's folder, where the download holds a term's repositories.
     pub fn note_the_origin(
         &mut self,
