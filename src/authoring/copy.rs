@@ -13,6 +13,7 @@ use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Error, Result};
 use crate::engines::calls::Right;
 use crate::engines::tests::{AnswerKey, Case};
+use crate::evidence::HeldBack;
 use crate::grader::Grader;
 use crate::grader::examiner::Examiner;
 use crate::grader::solution::Solution;
@@ -35,7 +36,15 @@ pub fn copy_for(
 ) -> Result<Vec<(String, Vec<u8>)>> {
     let (mut written, solution) = (assignment.written()?, grader.solution(assignment)?);
     let tests = written.shift_remove("test").unwrap_or_default();
-    written.shift_remove("model");
+    let examiner =
+        Examiner { assignment, settings: &grader.settings, solution: solution.as_deref() };
+    if written.shift_remove("model").is_some() {
+        refuse_what_the_model_fails(grader, examiner)?;
+        let rules = entries(&mut written, "rule").filter_map(|(_, rule)| rule.as_object_mut());
+        for rule in rules.filter(|rule| rule.contains_key("memory-safe")) {
+            rule.insert("tests-free".to_owned(), true.into());
+        }
+    }
     if let (Audience::Student, Some(Json::Object(late))) = (audience, written.get_mut("late")) {
         late.shift_remove("extensions");
     }
@@ -68,8 +77,6 @@ pub fn copy_for(
         ));
     }
     files.extend(suites::copy(&mut written, assignment, audience == Audience::Student)?);
-    let examiner =
-        Examiner { assignment, settings: &grader.settings, solution: solution.as_deref() };
     let answer_key = examiner.answer_key()?;
     let is_kept =
         |case: &Case| audience == Audience::Platform || !assignment.rules[&case.test.rule].hidden;
@@ -115,6 +122,18 @@ pub fn copy_for(
         files.push((name, text.into_bytes()));
     }
     check_that_it_opens(&files).map(|()| files)
+}
+
+/// The copy has no model, so nothing there would hold such a rule back.
+fn refuse_what_the_model_fails(grader: &Grader, examiner: Examiner) -> Result<()> {
+    let held = grader.held_back(examiner)?;
+    match held.iter().find(|(_, why)| **why == HeldBack::TheModelFailsIt) {
+        Some((rule, _)) => Err(Error::usage(format!(
+            "the model fails the rule `{rule}` of `{}`, so a copy could fail right programs. `homeplate verify` shows why. Nothing was written",
+            examiner.assignment.name
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn answered_tests(

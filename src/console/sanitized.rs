@@ -32,6 +32,7 @@ impl Console for Sanitized<'_> {
     fn start(&mut self, spec: &RunSpec) -> Result<()> {
         (self.run.args, self.run.files, self.run.turns) =
             (spec.args.clone(), spec.files.clone(), Vec::new());
+        self.run.code.clone_from(&spec.code);
         self.inner.start(spec)
     }
 

@@ -41,6 +41,8 @@ pub enum Misuse {
     Leak {
         bytes: u64,
         blocks: u64,
+        /// A test's own lines had them all, and may be what should have freed them.
+        may_be_the_tests: bool,
     },
     Overrun {
         writes: bool,

@@ -7,10 +7,13 @@ use lazy_regex::{regex, regex_captures};
 
 use super::codebase::{self, Depth};
 use super::examiner::Examiner;
+use crate::assignment::CodeLine;
 use crate::assignment::model::TestKind;
 use crate::base::error::Result;
 use crate::console::{RunSpec, Typed};
-use crate::evidence::{Evidence, Exchange, Finding, MemoryFault, Misuse, Reason, StackFrame};
+use crate::evidence::{
+    CodeShown, Evidence, Exchange, Finding, MemoryFault, Misuse, Reason, StackFrame, Unclear,
+};
 use crate::fairness::{self, Status};
 
 use crate::submission::{Builder, Chooser, SanitizedRun, SanitizedRuns};
@@ -78,16 +81,22 @@ pub fn examine(
             run.args.clone(),
             run.files.clone(),
             run.rule.clone(),
+            run.code.clone(),
         )
     });
     let texts = code.own_texts(builder);
     let is_own = |frame: &StackFrame| texts.contains_key(&frame.file);
     let mut findings: Vec<Finding> = Vec::new();
-    for (run, kind) in runs.iter().filter_map(|run| Some((run, misuse(&run.report)?))) {
-        let is_known = |old: &Finding| matches!(&old.reason, Reason::Memory(old) if std::mem::discriminant(&old.kind) == std::mem::discriminant(&kind));
+    let tests_free =
+        assignment.model.is_some() || rules.iter().all(|id| assignment.rules[*id].tests_free);
+    let likeness = |kind: &Misuse| (std::mem::discriminant(kind), is_in_doubt(kind));
+    for (run, kind) in runs.iter().filter_map(|run| Some((run, misuse(&run.report, tests_free)?))) {
+        let is_known = |old: &Finding| matches!(&old.reason, Reason::Memory(old) if likeness(&old.kind) == likeness(&kind));
         if !findings.iter().any(is_known) {
-            let finding = Finding::new("", Reason::Memory(Box::new(placed(kind, run, &is_own))));
-            findings.push(if is_hidden(run) { finding } else { with_its_dialogue(finding, run) });
+            let mut finding =
+                Finding::new("", Reason::Memory(Box::new(placed(kind, run, &is_own))));
+            finding.unclear = is_in_doubt(&kind).then(Unclear::default);
+            findings.push(if is_hidden(run) { finding } else { with_its_test(finding, run) });
         }
     }
     let verdicts = fairness::decide(assignment, evidence);
@@ -121,7 +130,7 @@ pub fn examine(
             .cases
             .entry(rule.clone())
             .or_default()
-            .extend(runs.iter().map(|run| misuse(&run.report).is_none()));
+            .extend(runs.iter().map(|run| misuse(&run.report, tests_free).is_none()));
         evidence
             .findings
             .extend(findings.iter().map(|it| Finding { rule: rule.clone(), ..it.clone() }));
@@ -145,13 +154,20 @@ fn keep_to_the_tests(examiner: Examiner, runs: &SanitizedRuns) -> Result<()> {
     Ok(())
 }
 
-fn misuse(report: &str) -> Option<Misuse> {
-    if let Some((_, bytes, blocks)) =
-        regex_captures!(r"^==homeplate== .*lost ([0-9]+) bytes in ([0-9]+)", report)
-    {
+fn is_in_doubt(kind: &Misuse) -> bool {
+    matches!(kind, Misuse::Leak { may_be_the_tests: true, .. })
+}
+
+/// `tests_free` says that the lines of `code` tests are known to free all that they get.
+fn misuse(report: &str, tests_free: bool) -> Option<Misuse> {
+    if let Some((_, bytes, blocks, beyond_the_test)) = regex_captures!(
+        r"^==homeplate== .*lost (\d+) bytes in (\d+), beyond the test (\d+)",
+        report
+    ) {
         return Some(Misuse::Leak {
             bytes: bytes.parse().ok()?,
             blocks: blocks.parse().ok().filter(|blocks| *blocks > 0)?,
+            may_be_the_tests: beyond_the_test == "0" && !tests_free,
         });
     }
     Some(match regex_captures!(r"ERROR: AddressSanitizer: (?:attempting )?([\w-]+)", report)?.1 {
@@ -189,7 +205,7 @@ fn placed(kind: Misuse, run: &SanitizedRun, is_own: &dyn Fn(&StackFrame) -> bool
     }
 }
 
-fn with_its_dialogue(finding: Finding, run: &SanitizedRun) -> Finding {
+fn with_its_test(finding: Finding, run: &SanitizedRun) -> Finding {
     let exchange = |(index, (line, printed)): (usize, &(Option<String>, String))| Exchange {
         typed: line
             .clone()
@@ -200,5 +216,12 @@ fn with_its_dialogue(finding: Finding, run: &SanitizedRun) -> Finding {
         setup: None,
     };
     let spec = RunSpec { args: run.args.clone(), files: run.files.clone(), ..RunSpec::default() };
-    Finding { spec, dialogue: run.turns.iter().enumerate().map(exchange).collect(), ..finding }
+    let lines = run.code.as_deref().and_then(|code| CodeLine::parse_all(code).ok());
+    let code = lines.map(|lines| CodeShown { lines, ..CodeShown::default() });
+    Finding {
+        spec,
+        code,
+        dialogue: run.turns.iter().enumerate().map(exchange).collect(),
+        ..finding
+    }
 }

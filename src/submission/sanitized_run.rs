@@ -9,6 +9,8 @@ pub struct SanitizedRun {
     pub program: String,
     /// The rule that it was played for.
     pub rule: String,
+    /// The test's lines, if those ran in place of the main program.
+    pub code: Option<String>,
     pub args: Vec<String>,
     pub files: Vec<(String, String)>,
     /// Each line that was typed, if one was, and the reply.

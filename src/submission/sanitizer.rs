@@ -38,7 +38,10 @@ impl Builder<'_> {
         let builder =
             Builder { submission: &Submission { files, ..self.submission.clone() }, ..*self };
         let more = [format!("-fdebug-prefix-map={COPY}=."), LEAKS.to_owned()];
-        let flags: Vec<String> = FLAGS.split(' ').map(String::from).chain(more).collect();
+        let mut flags: Vec<String> = FLAGS.split(' ').map(String::from).chain(more).collect();
+        // With these calls, leaks.c sees what a test's lines are given.
+        let has_lines = self.assignment.tests.iter().any(|test| test.code.is_some());
+        flags.extend(has_lines.then(|| "-finstrument-functions".to_owned()));
         Ok(builder.prepare_sources(candidate, toolchain, &flags)?.map(|mut runnable| {
             runnable.files.retain(|file| file.name != LEAKS);
             runnable.setting.environment.push((SANITIZER_VARIABLE.to_owned(), OPTIONS.to_owned()));

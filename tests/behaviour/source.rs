@@ -42,6 +42,41 @@ fn a_misuse_of_memory_fails_its_own_rule_alone_in_a_program_and_in_code() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_leak_that_the_tests_own_lines_may_have_made_is_not_charged_to_the_student() {
+    needs!("gcc");
+    let right = "#include <stdlib.h>\ntypedef struct N { struct N *next; } N;\nN *kept;\n\
+        N *chain(int n) { if (!n) return 0; N *it = malloc(sizeof(N)); it->next = chain(n - 1); return it; }\n\
+        int length(N *it) { return it ? 1 + length(it->next) : 0; }\n\
+        void fill(N **it) { *it = chain(2); }\nvoid keep(void) { kept = chain(2); }\n\
+        void drop(N *it) { if (it) { drop(it->next); free(it); } }";
+    let task = |top: &str, code: &str| {
+        format!(
+            "{top}\nsubmission.languages = ['c']\nrule = {{ counts = {{}}, memory.memory-safe = true }}\n\
+            [[test]]\nrule = 'counts'\ncode = \'\'\'\n{code}\n\'\'\'"
+        )
+    };
+    let forgets = "length(chain(3)) ==> 3\nN *own;\nfill(&own);\nkeep();";
+    let frees = "N *it = chain(3);\nlength(it) ==> 3\ndrop(it);";
+    let desk = Desk::with(&[
+        ("forgets.toml", &task("", forgets)),
+        ("frees.toml", &task("", frees)),
+        ("faulty.toml", &task("model = 'right.c'", forgets)),
+        ("proved.toml", &task("model = 'right.c'", frees)),
+        ("right.c", right),
+        ("partly.c", &edited(right, &[("drop(it->next);", "")])),
+        ("never.c", &edited(right, &[("free(it);", "")])),
+    ]);
+    let doubted = desk.check("right.c -a forgets.toml");
+    assert_eq!(doubted.rule("memory")["status"], "unclear");
+    assert_eq!(doubted.rule("memory")["failures"][0]["code"][3], "keep();");
+    desk.check("partly.c -a frees.toml").fails_only(&["memory"]);
+    desk.homeplate("publish faulty.toml --out copy").assert().code(2);
+    desk.homeplate("publish proved.toml --out copy").assert().success();
+    desk.check("never.c -a copy").fails_only(&["memory"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn code_that_does_no_work_earns_nothing_for_memory_and_a_disputed_build_is_unclear() {
     needs!("gcc");
     let task = "rule = { counts = {}, memory.memory-safe = true }

@@ -290,6 +290,8 @@ pub struct Rule {
     pub partial: bool,
     /// For C and C++: the tests are played again under the compiler's sanitizers.
     pub memory_safe: bool,
+    /// With `memory-safe` and no model: `code` tests free all that they get. `publish` writes it.
+    pub tests_free: bool,
     /// The instructor gives its points, in a marks file. Until then it is undecided.
     pub by_hand: bool,
     /// Removes an inherited rule.

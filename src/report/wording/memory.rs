@@ -7,7 +7,12 @@ use crate::report::model::At;
 
 pub fn fault(fault: &MemoryFault, lang: Lang) -> Worded {
     let mut reason = match fault.kind {
-        Misuse::Leak { bytes, blocks } => {
+        Misuse::Leak { may_be_the_tests: true, .. } => tr!(
+            lang,
+            "memory that is allocated here is never freed. If the test's lines ask your code to free it, mend that; if they do not, the test is at fault. With a `model`, homeplate could tell",
+            "여기서 할당한 메모리가 해제되지 않습니다. 검사 코드가 해제를 요청했다면 내 코드를 고쳐야 하고, 아니라면 검사의 잘못입니다. 과제에 `model`이 있으면 homeplate가 판단할 수 있습니다"
+        ),
+        Misuse::Leak { bytes, blocks, .. } => {
             let s = if blocks == 1 { "" } else { "s" };
             tr!(
                 lang,
