@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if imports in src/ form a circle or cross engines, or if a dialogue shares state."""
+"""Fails if imports in src/ go against ARCHITECTURE.md, or if a dialogue shares state."""
 
 import graphlib
 import re
@@ -10,6 +10,9 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent.parent / "src"
 SHARED_STATE = re.compile(r"\b(Mutex|RwLock|OnceLock|LazyLock|Atomic\w+|thread|static \w+:)")
 Module = tuple[str, ...]
+TABLE = (SOURCE.parent / "ARCHITECTURE.md").read_text(encoding="utf-8").split("| In `src/` |")[1]
+FIRST_CELLS = "".join(row.split("|")[1] for row in TABLE.split("\n\n")[0].splitlines())
+LAYERS: list[str] = re.findall(r"`(\w+)/`", FIRST_CELLS)
 
 
 def module_of(file: Path) -> Module:
@@ -83,11 +86,16 @@ def main() -> int:
         if "dialogue" in module[:-1] and (found := SHARED_STATE.search(CODE[module]))
     ]
     problems += [
-        f"{FILES[module]} imports {FILES[other]}, but engines know neither each other nor the judge"
+        f"{FILES[module]} imports {FILES[other]}, but engines do not know each other"
         for module in FILES
         for other in imports(module)
-        if module[:1] == ("engines",) and len(module) > 1
-        if other[:1] == ("fairness",) or (other[:1] == ("engines",) and other[1:2] != module[1:2])
+        if module[:1] == other[:1] == ("engines",) and len(module) > 1 and other[1:2] != module[1:2]
+    ]
+    problems += [
+        f"{FILES[module]} imports {FILES[other]}, which is not above it in ARCHITECTURE.md"
+        for module in FILES
+        for other in imports(module)
+        if module and other and other[0] not in LAYERS[: LAYERS.index(module[0]) + 1]
     ]
     try:
         graphlib.TopologicalSorter({module: imports(module) for module in FILES}).prepare()

@@ -62,7 +62,7 @@ pub fn check(spec: &Spec, tree: &Node, marked: &[Marked], mistakes: &mut Mistake
         );
     }
     let tested = tested_rules(spec);
-    for (id, rule) in spec.rules.iter().filter(|(_, rule)| !rule.drop) {
+    for (id, rule) in spec.graded_rules() {
         if !tested.contains(id.as_str()) && !rule.by_hand && !rule.memory_safe && !may_be_tested(id)
         {
             problem(

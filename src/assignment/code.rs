@@ -44,12 +44,12 @@ impl Code {
             .0
             .lines()
             .filter_map(parted)
-            .any(|(_, wanted)| wanted_in(wanted) == Some(Wanted::FromTheModel))
+            .any(|(_, wanted)| wanted_in(wanted) == Some(WantedValue::FromTheModel))
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Wanted {
+pub enum WantedValue {
     Value(Datum),
     /// One for each time that the line is reached.
     InTurn(Vec<Datum>),
@@ -61,7 +61,7 @@ pub enum Wanted {
 pub struct CodeLine {
     /// With its indentation, and without its `==>`.
     pub text: String,
-    pub wanted: Option<Wanted>,
+    pub wanted: Option<WantedValue>,
 }
 
 impl CodeLine {
@@ -88,21 +88,21 @@ impl CodeLine {
     pub fn written(&self) -> String {
         let wanted = match &self.wanted {
             None => return self.text.clone(),
-            Some(Wanted::Value(datum)) => datum.written(false),
-            Some(Wanted::InTurn(all)) => {
+            Some(WantedValue::Value(datum)) => datum.written(false),
+            Some(WantedValue::InTurn(all)) => {
                 format!("in turn {}", Datum::List(all.clone()).written(false))
             }
-            Some(Wanted::Raises(name)) => format!("raises {name}"),
-            Some(Wanted::FromTheModel) => String::new(),
+            Some(WantedValue::Raises(name)) => format!("raises {name}"),
+            Some(WantedValue::FromTheModel) => String::new(),
         };
         format!("{} {ARROW} {wanted}", self.text)
     }
 
     /// All that the student's process may know of it.
     pub fn without_its_answer(&self) -> Self {
-        let blank = |wanted: &Wanted| match wanted {
-            Wanted::Raises(_) => Wanted::Raises("something".to_owned()),
-            _ => Wanted::FromTheModel,
+        let blank = |wanted: &WantedValue| match wanted {
+            WantedValue::Raises(_) => WantedValue::Raises("something".to_owned()),
+            _ => WantedValue::FromTheModel,
         };
         Self { text: self.text.clone(), wanted: self.wanted.as_ref().map(blank) }
     }
@@ -115,16 +115,16 @@ fn parted(line: &str) -> Option<(&str, &str)> {
     Some((&line[..arrow.start()], line[arrow.end()..].trim()))
 }
 
-fn wanted_in(text: &str) -> Option<Wanted> {
+fn wanted_in(text: &str) -> Option<WantedValue> {
     let is_over = |rest: &str| regex_is_match!(r"^[;\s]*(?:#|//|$)", rest);
     if let Some((_, name, rest)) = regex_captures!(r"^raises\s+([\w.:$]+)(.*)", text) {
-        return is_over(rest).then(|| Wanted::Raises(name.to_owned()));
+        return is_over(rest).then(|| WantedValue::Raises(name.to_owned()));
     }
     let turns = text.strip_prefix("in turn ");
     match Datum::read(turns.unwrap_or(text)).filter(|(_, rest)| is_over(rest)) {
-        Some((Datum::List(all), _)) if turns.is_some() => Some(Wanted::InTurn(all)),
-        Some((datum, _)) => turns.is_none().then_some(Wanted::Value(datum)),
-        None => is_over(text).then_some(Wanted::FromTheModel),
+        Some((Datum::List(all), _)) if turns.is_some() => Some(WantedValue::InTurn(all)),
+        Some((datum, _)) => turns.is_none().then_some(WantedValue::Value(datum)),
+        None => is_over(text).then_some(WantedValue::FromTheModel),
     }
 }
 
@@ -147,7 +147,7 @@ mod tests {
                 "g() ==> raises something"
             ]
         );
-        assert_eq!(lines[3].wanted, Some(Wanted::Value(Datum::Number("42".into()))));
+        assert_eq!(lines[3].wanted, Some(WantedValue::Value(Datum::Number("42".into()))));
         assert_eq!(CodeLine::parse_all("a\nb ==> word").unwrap_err().0, 1);
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::mistake::{Mistakes, Place, Source};
+use super::mistake::{Mistakes, Source, TomlPlace};
 use super::tree::{Node, Value};
 use crate::base::disk::encoding::{composed, decode, readable_name};
 use crate::base::error::{Context, Error, Result};
@@ -63,8 +63,8 @@ pub fn gather(
 ) -> Result<Layers> {
     let empty = Node {
         value: Value::Table(Default::default()),
-        place: Place::default(),
-        key_place: Place::default(),
+        place: TomlPlace::default(),
+        key_place: TomlPlace::default(),
     };
     let mut layers = Layers {
         tree: empty,

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::check_tests::stays_within;
+use super::check_test_tables::stays_within;
 use super::mistake::Mistakes;
 use super::tree::{Node, Value};
 use crate::base::disk::Fingerprint;
@@ -20,8 +20,7 @@ pub fn classpath(tree: &Node, mistakes: &mut Mistakes, hash: &mut Fingerprint) -
     let Some(Value::List(entries)) = listed.map(|node| &node.value) else { return Vec::new() };
     let mut jars = Vec::new();
     for entry in entries {
-        let beside = mistakes.source(entry.place.file).path.clone().unwrap_or_default();
-        let path = beside.with_file_name("").join(entry.as_str().unwrap_or_default());
+        let path = mistakes.folder_of(&entry.place).join(entry.as_str().unwrap_or_default());
         match hash.add_contents(&path).and_then(|_| dunce::canonicalize(&path)) {
             Ok(jar) => jars.push(jar),
             Err(error) => mistakes
@@ -67,21 +66,7 @@ fn beside(
     hash: &mut Fingerprint,
 ) -> Option<PathBuf> {
     let name = node.as_str()?;
-    let path = mistakes
-        .source(node.place.file)
-        .path
-        .clone()
-        .unwrap_or_default()
-        .with_file_name("")
-        .join(name);
-    let mut find = || -> Result<PathBuf> {
-        let found = dunce::canonicalize(&path).reading_given(&path)?;
-        match found.is_dir() {
-            true => drop(files_in(&found, hash)?),
-            false => drop(hash.add_contents(&found).reading_given(&path)?),
-        }
-        Ok(found)
-    };
+    let path = mistakes.folder_of(&node.place).join(name);
     let found = match name {
         _ if !stays_within(name) => {
             Err(Error::usage(format!("{what} must lie within the assignment's folder")))
@@ -89,7 +74,7 @@ fn beside(
         _ if Path::new(name).starts_with(PROVIDED) => Err(Error::usage(format!(
             "every student gets what is in provided/, so {what} cannot lie there"
         ))),
-        _ => find(),
+        _ => hashed(&path, hash),
     };
     found.map_err(|error| mistakes.add(node.place.clone(), error.to_string())).ok()
 }
@@ -105,6 +90,16 @@ pub fn provided(folders: &[PathBuf], hash: &mut Fingerprint) -> Result<Vec<File>
     files.sort_by(|a, b| a.name.cmp(&b.name));
     files.dedup_by(|later, earlier| later.name == earlier.name);
     Ok(files)
+}
+
+/// Adds a file or a folder to the hash, and returns its whole path.
+pub fn hashed(path: &Path, hash: &mut Fingerprint) -> Result<PathBuf> {
+    let found = dunce::canonicalize(path).reading_given(path)?;
+    match found.is_dir() {
+        true => drop(files_in(&found, hash)?),
+        false => drop(hash.add_contents(&found).reading_given(path)?),
+    }
+    Ok(found)
 }
 
 pub fn files_in(folder: &Path, hash: &mut Fingerprint) -> Result<Vec<File>> {

@@ -12,7 +12,7 @@ use crate::base::error::Error;
 const MOST_SHOWN: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct TomlPlace {
     pub file: usize,
     pub span: Range<usize>,
 }
@@ -28,7 +28,7 @@ pub struct Source {
 #[derive(Clone, Default)]
 pub struct Mistakes {
     sources: Vec<Source>,
-    found: IndexSet<(Place, String)>,
+    found: IndexSet<(TomlPlace, String)>,
     /// Names whose definitions have a mistake, and so are not there for later checks.
     pub faulty: IndexSet<String>,
 }
@@ -43,18 +43,23 @@ impl Mistakes {
         &self.sources[file]
     }
 
+    /// The folder of the file in which something is written.
+    pub fn folder_of(&self, place: &TomlPlace) -> PathBuf {
+        self.sources[place.file].path.clone().unwrap_or_default().with_file_name("")
+    }
+
     pub fn text(&self, file: usize) -> Arc<str> {
         self.sources[file].text.clone()
     }
 
-    pub fn add(&mut self, place: Place, problem: impl Into<String>) {
+    pub fn add(&mut self, place: TomlPlace, problem: impl Into<String>) {
         self.found.insert((place, problem.into()));
     }
 
     /// Reports a name that means nothing, with the nearest one that does.
     pub fn unknown<'a>(
         &mut self,
-        place: Place,
+        place: TomlPlace,
         kind: &str,
         name: &str,
         known: impl Iterator<Item = &'a str>,

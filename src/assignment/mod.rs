@@ -5,7 +5,7 @@
 
 mod chain;
 mod check;
-mod check_tests;
+mod check_test_tables;
 mod code;
 mod datum;
 mod fill;
@@ -24,15 +24,15 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-pub use check_tests::stays_within;
-pub use code::{Code, CodeLine, Wanted};
+pub use check_test_tables::stays_within;
+pub use code::{Code, CodeLine, WantedValue};
 pub use datum::{Datum, Leeway};
 pub use fill::{Fill, quoted, unmasked};
 pub use layers::{
     LARGEST_FILE, MAIN_FILE, built_in_files, built_in_names, is_built_in, toml_files,
 };
 pub use materials::PROVIDED;
-use mistake::{Mistakes, Place};
+use mistake::{Mistakes, TomlPlace};
 pub use other_files::{Problems, read_checked, read_checked_with};
 pub use pasted::{END_OF_INPUT, Pasted};
 pub use script::{Expr, Pattern, ScriptError, Template, Variables, render_text};
@@ -66,7 +66,7 @@ pub struct Assignment {
     sources: Mistakes,
     /// Everything that was written, merged, as JSON.
     merged: String,
-    script_places: HashMap<String, Place>,
+    script_places: HashMap<String, TomlPlace>,
 }
 
 impl Deref for Assignment {
@@ -125,7 +125,7 @@ impl Assignment {
         spec.complete();
         if !is_trusted {
             check::check(&spec, &tree, &marked, &mut mistakes);
-            check_tests::check(&spec, &tree, &mut mistakes);
+            check_test_tables::check(&spec, &tree, &mut mistakes);
         }
         let classpath = materials::classpath(&tree, &mut mistakes, &mut hash);
         let model_path = materials::model(&tree, &mut mistakes, &mut hash);
@@ -176,6 +176,21 @@ impl Assignment {
         let is_usual =
             |key: &str| defaults["toolchain"][language][key] == merged["toolchain"][language][key];
         Ok(!is_usual("hello") || (is_usual("build") && is_usual("run")))
+    }
+
+    /// The files beside the assignment that a test puts beside the program, by their names there.
+    pub fn copies_for(&self, test: &model::Test) -> Vec<(String, PathBuf)> {
+        test.files
+            .iter()
+            .filter_map(|(name, given)| Some((name.clone(), self.file_of(given)?)))
+            .collect()
+    }
+
+    pub fn file_of(&self, given: &model::Given) -> Option<PathBuf> {
+        match given {
+            model::Given::Beside(beside) => self.attached.get(&beside.file).cloned(),
+            model::Given::Text(_) => None,
+        }
     }
 
     /// An expression that fails during play is the assignment's mistake, never the student's.

@@ -4,14 +4,14 @@
 use schemars::Schema;
 use serde_json::Value as Json;
 
-use super::mistake::{Mistakes, Place};
+use super::mistake::{Mistakes, TomlPlace};
 use super::tree::{Node, Value};
 
 /// A text whose schema says, with `x-kind`, that it is a pattern, a script or a name.
 pub struct Marked {
     pub kind: String,
     pub text: String,
-    pub place: Place,
+    pub place: TomlPlace,
 }
 
 pub fn check(tree: &mut Node, schema: &Schema, mistakes: &mut Mistakes) -> Vec<Marked> {
@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn is_in_range(&mut self, scalar: &Json, form: &Json, place: &Place) -> bool {
+    fn is_in_range(&mut self, scalar: &Json, form: &Json, place: &TomlPlace) -> bool {
         let Some(number) = scalar.as_f64() else { return true };
         let problem = match (form["minimum"].as_f64(), form["maximum"].as_f64()) {
             (Some(least), _) if number < least => format!("this must be at least {least}"),

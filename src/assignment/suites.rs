@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::check_tests::stays_within;
-use super::materials::{PROVIDED, files_in};
+use super::check_test_tables::stays_within;
+use super::materials::{PROVIDED, files_in, hashed};
 use super::mistake::Mistakes;
 use super::model::{Spec, Test};
 use super::tree::Node;
@@ -146,9 +146,7 @@ pub(super) fn gather(
             continue;
         };
         let place = |key: &str| node.get(key).map_or(&node.place, |it| &it.key_place).clone();
-        let folder = |key: &str| {
-            mistakes.source(place(key).file).path.clone().unwrap_or_default().with_file_name("")
-        };
+        let folder = |key: &str| mistakes.folder_of(&place(key));
         let (beside, mut problems) =
             ([folder("suite"), folder("catches")], problems(spec, test, node));
         for name in test.catches.iter() {
@@ -215,7 +213,7 @@ fn problems(spec: &Spec, test: &Test, node: &Node) -> Vec<(&'static str, String)
             .map(|key| (key, format!("`{key}` needs a `suite`")))
             .collect();
     };
-    let is_hidden = spec.rules.get(&test.rule).is_some_and(|rule| rule.hidden);
+    let is_hidden = spec.hides(&test.rule);
     let is_given_out = test.catches.is_empty() && Path::new(name).starts_with(PROVIDED);
     let own = [
         (
@@ -314,13 +312,7 @@ fn wrong_solution(folder: &Path, name: &str, hash: &mut Fingerprint) -> Result<P
     }
     let ways = ["", ".py", ".java", ".kt", ".js", ".mjs", ".cjs"]
         .map(|ending| folder.join(format!("{name}{ending}")));
-    let path = ways.iter().find(|path| path.exists()).unwrap_or(&ways[0]);
-    let found = dunce::canonicalize(path).reading_given(path)?;
-    match found.is_dir() {
-        true => drop(files_in(&found, hash)?),
-        false => drop(hash.add_contents(&found).reading_given(path)?),
-    }
-    Ok(found)
+    hashed(ways.iter().find(|path| path.exists()).unwrap_or(&ways[0]), hash)
 }
 
 fn supply_frameworks(spec: &mut Spec, suites: &Suites, classpath: Vec<&str>) {

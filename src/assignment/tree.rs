@@ -5,14 +5,14 @@ use serde_json::Value as Json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::mistake::{Mistakes, Place};
+use super::mistake::{Mistakes, TomlPlace};
 
 #[derive(Clone, Debug)]
 pub struct Node {
     pub value: Value,
-    pub place: Place,
+    pub place: TomlPlace,
     /// Where the key that holds this value stands.
-    pub key_place: Place,
+    pub key_place: TomlPlace,
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl Node {
         let text = mistakes.text(file);
         let (table, errors) = DeTable::parse_recoverable(&text);
         for error in &errors {
-            let place = Place { file, span: error.span().unwrap_or_default() };
+            let place = TomlPlace { file, span: error.span().unwrap_or_default() };
             mistakes.add(place, format!("this is not valid TOML: {}", error.message()));
         }
         let top = Spanned::new(0..0, DeValue::Table(table.into_inner()));
@@ -38,7 +38,7 @@ impl Node {
     }
 
     fn convert(parsed: Spanned<DeValue>, file: usize, mistakes: &mut Mistakes) -> Self {
-        let place = Place { file, span: parsed.span() };
+        let place = TomlPlace { file, span: parsed.span() };
         let mut number = |number: Option<serde_json::Number>| {
             Value::Scalar(Json::Number(number.unwrap_or_else(|| {
                 mistakes.add(place.clone(), "this number is out of range");
@@ -60,7 +60,7 @@ impl Node {
             ),
             DeValue::Table(table) => {
                 let entry = |(key, value): (Spanned<_>, _)| {
-                    let key_place = Place { file, span: key.span() };
+                    let key_place = TomlPlace { file, span: key.span() };
                     let key: std::borrow::Cow<str> = key.into_inner();
                     (key.into_owned(), Self { key_place, ..Self::convert(value, file, mistakes) })
                 };
@@ -144,7 +144,7 @@ impl Node {
     }
 
     /// The place of the deepest node on this path that exists.
-    pub fn place_of(&self, path: &[&str]) -> Place {
+    pub fn place_of(&self, path: &[&str]) -> TomlPlace {
         match path.split_first().and_then(|(key, rest)| Some((self.get(key)?, rest))) {
             Some((child, rest)) => child.place_of(rest),
             None if matches!(self.value, Value::Table(_)) => self.key_place.clone(),

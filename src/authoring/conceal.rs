@@ -16,7 +16,7 @@ pub fn conceal(written: &mut Map<String, Json>, assignment: &Assignment) -> Resu
     if assignment.rules.keys().all(|id| is_hidden(id)) {
         return Err(Error::usage("every rule is hidden, so there is nothing to publish"));
     }
-    let is_secret = |id: &str| assignment.rules.get(id).is_some_and(|rule| rule.hidden);
+    let is_secret = |id: &str| assignment.hides(id);
     let is_secret_move =
         |name: &str| assignment.moves.get(name).is_some_and(|move_| is_secret(move_.rule()));
     let mentioned_before = mentioned_messages(written);

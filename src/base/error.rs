@@ -31,6 +31,11 @@ impl Error {
         Self::Usage(message.into())
     }
 
+    /// `how` says what the model solution does, as in "hangs".
+    pub fn faulty_model(how: &str) -> Self {
+        Self::Assignment(format!("error: the model solution {how}, so the assignment is faulty"))
+    }
+
     pub fn machine(message: impl Into<Text>) -> Self {
         Self::Machine(message.into())
     }

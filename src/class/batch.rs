@@ -5,12 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::download::content::Entry;
 use super::download::unpack;
-use super::folder::copies;
+use super::folder::sources;
 use super::folder::store::Stored;
-use super::marks;
-use super::{Download, Overrides, Store};
+use super::{Download, Overrides, Store, marks};
 use crate::assignment::Assignment;
-use crate::assignment::model::Kind;
 use crate::base::disk::Fingerprint;
 use crate::base::error::{Error, Result};
 use crate::base::language::{text, tr};
@@ -36,12 +34,7 @@ pub struct Batch<'a> {
 }
 
 pub fn worth(assignment: &Assignment) -> impl Iterator<Item = (String, Points)> {
-    assignment.rules.iter().filter(|(_, rule)| !rule.drop).map(|(id, rule)| {
-        (
-            id.clone(),
-            Points::of(if rule.kind == Kind::Advice { 0.0 } else { rule.points.unwrap_or(1.0) }),
-        )
-    })
+    assignment.graded_rules().map(|(id, rule)| (id.clone(), Points::of(rule.worth())))
 }
 
 impl Batch<'_> {
@@ -140,7 +133,7 @@ impl Batch<'_> {
         let mut graded = Graded { error, ..Graded::new(entry.hand_in.clone(), report) };
         if let Some((submission, _)) = &opened {
             graded.sources =
-                copies::sources(submission, assignment, graded.report.entry.as_deref());
+                sources::sources(submission, assignment, graded.report.entry.as_deref());
             // A mark on a result without a hash could not tell that the submission has changed.
             if graded.report.submission_hash.is_empty() {
                 graded.report.submission_hash = submission.hash().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::folder::earlier::Earlier;
 use super::folder::memory::Times;
-use super::folder::{changes, copies};
+use super::folder::{changes, sources};
 use super::marks::{self, Ledger, Rubric};
 use super::sheets::matching::{Matcher, Placing};
 use super::{Gradebook, LateDays, Roster, late};
@@ -129,7 +129,7 @@ impl Sheets {
                 .filter(|(row, _)| !present.contains_key(row));
             results.absent = absent.map(|(_, student)| student.person()).collect();
         }
-        results.identical = copies::identical(&results.submissions);
+        results.identical = sources::identical(&results.submissions);
         let is_a_rerun = !earlier.submissions.is_empty() && earlier.shard == results.shard;
         results.changes =
             if is_a_rerun { changes::since(earlier, &results.submissions) } else { Vec::new() };

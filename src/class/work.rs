@@ -6,10 +6,11 @@ use indexmap::IndexMap;
 
 use super::download::shelves::Shelves;
 use super::download::{Download, unpack};
-use super::folder::copies;
 use super::folder::memory::{AssignmentAt, Memory, Whereabouts, resolved};
+use super::folder::sources;
 use crate::assignment::{Assignment, stays_within};
-use crate::base::disk::{self, scratch::Scratch};
+use crate::base::disk;
+use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Error, Result};
 use crate::grader::{Grader, Request};
 use crate::report::{Graded, Layout};
@@ -72,7 +73,7 @@ impl Work {
             let is_unchanged = if part.is_empty() {
                 submission.hash()? == graded.report.submission_hash
             } else {
-                let now = copies::sources(&submission, &assignment, None);
+                let now = sources::sources(&submission, &assignment, None);
                 stored.iter().all(|(name, text)| now.get(name) == Some(text))
             };
             let caveat = lacking.or((!is_unchanged).then_some(CHANGED));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::check_one::Arguments;
-use super::reports::write;
+use super::destination::write;
 use super::scope::{Homeworks, One};
 use super::{Exit, complain, output};
 use crate::base::error::{Error, Result};
@@ -89,7 +89,7 @@ pub fn check_those(
         say(lang.pick("No homework has changed.", "바뀐 과제가 없습니다."))?;
     }
     let view = View { in_full: arguments.verbose, progress: None };
-    let screen = super::reports::Output { format: Format::Terminal, file: None };
+    let screen = super::destination::Destination { format: Format::Terminal, file: None };
     for (folder, report) in
         reports.iter().filter(|(_, it)| explains && !it.passed && on_the_screen == Format::Terminal)
     {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::destination::{Destination, parse_output, write};
 use super::options::{DEFAULT_ASSIGNMENT, PlayOptions};
-use super::reports::{Output, parse_output, write};
 use super::scope::{One, Scope, Sought};
 use super::{Exit, output};
 use crate::assignment::Assignment;
@@ -37,7 +37,7 @@ pub struct Arguments {
     /// terminal, json, junit, markdown, html, github, gradescope or classroom50. May be repeated;
     /// one at most goes to standard output
     #[arg(short = 'f', long = "format", value_name = "FORMAT[=FILE]", value_parser = parse_output)]
-    pub(super) outputs: Vec<Output>,
+    pub(super) outputs: Vec<Destination>,
     /// The file in which the program starts, where there are several
     #[arg(long, value_name = "FILE", conflicts_with = "command")]
     entry: Option<String>,
@@ -104,9 +104,7 @@ impl Arguments {
             course::refuse_what_runs_outside(&assignment, &one.assignment)?;
         }
         let mut grader = self.play.grader(&assignment, lang, self.play.jobs().min(MOST_WORKERS))?;
-        if let Some(id) =
-            self.rule.as_ref().filter(|id| assignment.rules.get(*id).is_none_or(|rule| rule.drop))
-        {
+        if let Some(id) = self.rule.as_ref().filter(|id| !assignment.grades(id)) {
             return Err(Error::Usage(text!(
                 "this assignment has no rule `{id}`; `homeplate rules` lists them",
                 "이 과제에는 `{id}` 규칙이 없습니다. `homeplate rules`로 목록을 확인하세요"
@@ -198,7 +196,7 @@ impl Arguments {
             .outputs
             .iter()
             .all(|output| output.file.is_some())
-            .then_some(Output { format: Format::Terminal, file: None });
+            .then_some(Destination { format: Format::Terminal, file: None });
         let folder = one
             .path
             .as_ref()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::grade::{Arguments, ToGrade, existing};
 use super::options::DEFAULT_ASSIGNMENT;
-use super::results_folder::{faults_of, quoted};
+use super::results_folder::{faults_of, for_any_shell};
 use super::{Exit, complain, output};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Late, due_time};
@@ -92,7 +92,7 @@ pub fn run(arguments: &Arguments, file: &Path, lang: Lang) -> Result<Exit> {
     let width = widest(keys());
     let lines: String =
         keys().map(|key| format!("{}  {}\n", pad(&one_line(key), width), lines[key])).collect();
-    let (table, out) = (out.join("term.csv"), quoted(&out.to_string_lossy()));
+    let (table, out) = (out.join("term.csv"), for_any_shell(&out.to_string_lossy()));
     output::print(&format!(
         "{lines}The term's grades are in {}\nTo give marks, run: homeplate review {out}\n",
         table.display()

@@ -107,7 +107,7 @@ pub fn install(folder: &Path, sought: &Sought, languages: &[String], lang: Lang)
     let script = include_str!("setups/pre-push.sh")
         .replace(
             "@ITSELF@",
-            &quoted(&slashed(&std::env::current_exe().doing("find this executable")?)),
+            &for_a_script(&slashed(&std::env::current_exe().doing("find this executable")?)),
         )
         .replace("@LANG@", lang.pick("en", "ko"));
     disk::write_atomically(&hook, script.as_bytes())?;
@@ -187,8 +187,7 @@ impl Watched {
     }
 }
 
-/// For a shell script.
-pub fn quoted(word: &str) -> String {
+pub fn for_a_script(word: &str) -> String {
     // Only a NUL cannot be quoted, and no argument or path holds one.
     shlex::try_quote(word).unwrap_or_default().into_owned()
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use indexmap::IndexSet;
 
-use super::hook::{self, quoted};
+use super::hook::{self, for_a_script};
 use super::new_files::NewFiles;
 use super::options::{DEFAULT_ASSIGNMENT, check_languages};
 use super::publish::copy;
@@ -151,9 +151,9 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
             "@ASSIGNMENT@",
             if is_built_in { name.to_owned() } else { "\"$bundle/assignment\"".to_owned() },
         ),
-        ("@LANGUAGES@", quoted(&languages.join(","))),
-        ("@TOOLS@", quoted(&Vec::from_iter(tools).join(" "))),
-        ("@GIT@", quoted(arguments.git.as_deref().unwrap_or_default())),
+        ("@LANGUAGES@", for_a_script(&languages.join(","))),
+        ("@TOOLS@", for_a_script(&Vec::from_iter(tools).join(" "))),
+        ("@GIT@", for_a_script(arguments.git.as_deref().unwrap_or_default())),
         ("@NOT_A_GRADE@", report::not_a_grade(lang).to_owned()),
         ("@LANG@", lang.pick("en", "ko").to_owned()),
         ("@REPOSITORY@", arguments.repository.clone()),

@@ -85,7 +85,7 @@ impl ResultsFolder {
         output::print(&format!(
             "{summary}Open {}\nTo give marks, run: homeplate review {}\n",
             page.display(),
-            quoted(&out.to_string())
+            for_any_shell(&out.to_string())
         ))?;
         Ok(faults_of(&results))
     }
@@ -108,6 +108,6 @@ pub fn faults_of(results: &ClassResults) -> Exit {
 }
 
 /// Double quotes serve in every system's shell.
-pub fn quoted(path: &str) -> String {
+pub fn for_any_shell(path: &str) -> String {
     if path.contains(' ') { format!("\"{path}\"") } else { path.to_owned() }
 }

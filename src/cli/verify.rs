@@ -87,8 +87,7 @@ fn verify_one(name: &str, arguments: &Arguments) -> Result<Exit> {
     hasty.iter_mut().for_each(|hasty| {
         (hasty.gates, hasty.finds_lines, hasty.settings.brief) = (None, false, true)
     });
-    let ids: Vec<&str> =
-        assignment.rules.iter().filter(|(_, rule)| !rule.drop).map(|(id, _)| id.as_str()).collect();
+    let ids: Vec<&str> = assignment.graded_rules().map(|(id, _)| id.as_str()).collect();
     output::print(&matrix::heading(&ids))?;
     let show = |checked: &Checked| {
         let verdict = if checked.problems.is_empty() { "ok " } else { "BAD" };

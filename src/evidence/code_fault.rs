@@ -4,27 +4,27 @@ use super::trace::StackFrame;
 use crate::assignment::model::Demand;
 
 #[derive(Clone, Debug)]
-pub struct SourceLine {
+pub struct LineOfCode {
     pub file: String,
     pub line: u32,
 }
 
 #[derive(Clone, Debug)]
 pub enum SourceFault {
-    Has(Demand, SourceLine),
+    Has(Demand, LineOfCode),
     /// That hangs on the class of an object, which the source does not show.
-    MayHave(Demand, SourceLine),
+    MayHave(Demand, LineOfCode),
     Lacks {
         demand: Demand,
         /// The function, and where it begins.
-        within: Option<(String, SourceLine)>,
+        within: Option<(String, LineOfCode)>,
         /// Where it stands in code that is not called.
-        idle: Option<SourceLine>,
+        idle: Option<LineOfCode>,
     },
     NoSuchFunction(String),
-    Empty(Option<SourceLine>),
+    Empty(Option<LineOfCode>),
     /// `None` for a language that has no parser here.
-    Unreadable(Option<SourceLine>),
+    Unreadable(Option<LineOfCode>),
 }
 
 #[derive(Clone, Debug)]

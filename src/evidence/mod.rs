@@ -11,12 +11,12 @@ mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use code_fault::{MemoryFault, Misuse, SourceFault, SourceLine};
+pub use code_fault::{LineOfCode, MemoryFault, Misuse, SourceFault};
 pub use finding::*;
 pub use note::Note;
 pub use suite::{SuiteFault, Trouble};
 pub use trace::{Printers, StackFrame, Stop, Trace};
-pub use trial::{Place, Trial, Trials};
+pub use trial::{Trial, TrialPlace, Trials};
 
 use crate::pin::Pinning;
 

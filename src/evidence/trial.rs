@@ -11,7 +11,7 @@ const MOST_OF_ONE_SHAPE: usize = 2;
 
 /// Where a program stands as it is given something.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
+pub enum TrialPlace {
     /// After so many typed lines. At 0 it has been given only its arguments and files.
     Turn(usize),
     State(String),
@@ -36,10 +36,10 @@ pub struct Trial {
 
 /// A few different trials for each place and rule, so that memory stays flat.
 #[derive(Clone, Default)]
-pub struct Trials(BTreeMap<Place, BTreeMap<String, Vec<Trial>>>);
+pub struct Trials(BTreeMap<TrialPlace, BTreeMap<String, Vec<Trial>>>);
 
 impl Trials {
-    pub fn add(&mut self, place: Place, rule: &str, trial: Trial) {
+    pub fn add(&mut self, place: TrialPlace, rule: &str, trial: Trial) {
         let kept = self.0.entry(place).or_default().entry(rule.to_owned()).or_default();
         let peers = || kept.iter().filter(|old| old.missed.is_some() == trial.missed.is_some());
         let is_known = |old: &Trial| (&old.got, &old.wanted) == (&trial.got, &trial.wanted);

@@ -13,7 +13,7 @@ use crate::evidence::Evidence;
 
 pub fn decide<'a>(assignment: &'a Assignment, evidence: &'a Evidence) -> Vec<RuleVerdict<'a>> {
     let weighed = contrast::weigh(&evidence.trials);
-    let rules = assignment.rules.iter().filter(|(_, rule)| !rule.drop);
+    let rules = assignment.graded_rules();
     let mut verdicts: Vec<_> =
         rules.map(|(id, rule)| status::of(assignment, evidence, &weighed, id, rule)).collect();
     cost::charge_each_mistake_once(&mut verdicts, &weighed);

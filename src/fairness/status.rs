@@ -42,8 +42,7 @@ pub fn of<'a>(
             (status, Vec::new(), obstacle.map(|finding| finding.rule.as_str()))
         }
     };
-    let counts = rule.kind != Kind::Advice && status != Status::Skipped;
-    let max_points = if counts { rule.points.unwrap_or(1.0) } else { 0.0 };
+    let max_points = if status == Status::Skipped { 0.0 } else { rule.worth() };
     let points = match (status, evidence.cases.get(id).filter(|_| rule.partial)) {
         (Status::Pass, _) => max_points,
         // Where every case has passed, it has failed in some other way.

@@ -4,7 +4,7 @@ use super::codebase::{self, Depth};
 use super::examiner::Examiner;
 use super::idlers::Idler;
 use super::programs::{PlayedProgram, fails_to_start, unplayed};
-use super::{Grader, Request, memory, second_tries};
+use super::{Grader, Request, memory_safety, second_tries};
 use crate::assignment::Assignment;
 use crate::assignment::model::COMMAND;
 use crate::base::disk;
@@ -59,7 +59,7 @@ impl Grader {
             self.add_the_codebase(&chooser, examiner, request.entry, &mut played)?;
         }
         let PlayedProgram { subject, mut evidence } = played;
-        memory::examine(examiner, &builder, subject.entry.as_deref(), &mut evidence)?;
+        memory_safety::examine(examiner, &builder, subject.entry.as_deref(), &mut evidence)?;
         evidence.held_back = self.held_back(examiner)?;
         if let Some(language) = &subject.language
             && concessions.get(language).copied().unwrap_or_default()

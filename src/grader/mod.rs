@@ -7,7 +7,7 @@ pub mod examiner;
 pub mod gate;
 pub mod idlers;
 mod lines;
-mod memory;
+mod memory_safety;
 mod model;
 mod programs;
 mod second_tries;

@@ -7,7 +7,7 @@ use super::codebase::{self, Depth};
 use super::examiner::Examiner;
 use super::gate::Held;
 use super::solution::{self, OwnPrograms, Solution};
-use super::{Grader, Request, memory, second_tries};
+use super::{Grader, Request, memory_safety, second_tries};
 use crate::assignment::Assignment;
 use crate::base::error::{Error, Result};
 use crate::engines::tests;
@@ -36,7 +36,7 @@ impl Grader {
             }
             if assignment.rules.values().any(|rule| rule.memory_safe) {
                 self.with_the_codebase_at(assignment, path, |builder, _| {
-                    memory::examine(examiner, builder, None, &mut evidence)
+                    memory_safety::examine(examiner, builder, None, &mut evidence)
                 })?;
             }
             Ok(Some(evidence))

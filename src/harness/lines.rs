@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use lazy_regex::{regex, regex_is_match};
 
-use crate::assignment::{CodeLine, Wanted};
+use crate::assignment::{CodeLine, WantedValue};
 use crate::syntax;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,7 +127,7 @@ fn is_a_java_statement(expression: &str) -> bool {
 pub fn reporting(lines: &[CodeLine], language: Language) -> Vec<String> {
     let line = |(number, line): (usize, &CodeLine)| {
         let Some(wanted) = &line.wanted else { return line.text.clone() };
-        let (it, raises) = (line.text.trim_start(), matches!(wanted, Wanted::Raises(_)));
+        let (it, raises) = (line.text.trim_start(), matches!(wanted, WantedValue::Raises(_)));
         let indent = &line.text[..line.text.len() - it.len()];
         let to = match language {
             Language::Java | Language::Kotlin => "homeplate.Driver.",

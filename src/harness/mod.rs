@@ -15,7 +15,7 @@ mod scripted;
 
 pub use definitions::Definitions;
 pub use lines::{called_in, names_in_code};
-pub use results::{CASE_FILE, Outcome, RESULTS_FILE, Results, Seen, Uncompiled};
+pub use results::{CASE_FILE, Evaluation, RESULTS_FILE, Results, Seen, Uncompiled};
 
 use self::cases::Cases;
 use self::lines::Language;

@@ -40,11 +40,11 @@ pub struct Seen {
     pub line: usize,
     pub variables: Vec<(String, Datum)>,
     /// `None` if it never came back.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<Evaluation>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Outcome {
+pub enum Evaluation {
     Got(Datum),
     Raised { message: String, kinds: Vec<String> },
 }
@@ -70,11 +70,11 @@ impl Results {
                 (["var", name, value], Some(seen)) => {
                     seen.variables.push(((*name).to_owned(), datum(value)))
                 }
-                (["got", value], Some(seen)) => seen.outcome = Some(Outcome::Got(datum(value))),
+                (["got", value], Some(seen)) => seen.outcome = Some(Evaluation::Got(datum(value))),
                 (["raised", message, kinds @ ..], Some(seen)) => {
                     let Datum::Text(message) = datum(message) else { continue };
                     let kinds = kinds.iter().map(|kind| (*kind).to_owned()).collect();
-                    seen.outcome = Some(Outcome::Raised { message, kinds });
+                    seen.outcome = Some(Evaluation::Raised { message, kinds });
                 }
                 _ => {}
             }

@@ -42,11 +42,10 @@ pub fn compose(
     verdicts: &[RuleVerdict],
     subject: &Subject,
 ) -> Report {
-    let title = Some(assignment.title.get(subject.lang)).filter(|title| !title.is_empty());
     let mut report = Report {
         format: RESULT_FORMAT,
         assignment: assignment.name.clone(),
-        title: title.unwrap_or(&assignment.name).to_owned(),
+        title: assignment.title_in(subject.lang).to_owned(),
         score: Points::default(),
         max_score: Points::default(),
         undecided_points: Points::default(),
@@ -177,9 +176,7 @@ fn failure(
     let mut worded = wording::finding(finding, lang);
     let tidy = |text: Option<String>| text.map(|text| clip(&one_line(&text)));
     let is_hidden = |exchange: &evidence::Exchange| {
-        let rule =
-            exchange.move_id.and_then(|id| assignment.rules.get(assignment.moves[id].rule()));
-        rule.is_some_and(|rule| rule.hidden)
+        exchange.move_id.is_some_and(|id| assignment.hides(assignment.moves[id].rule()))
     };
     let mut other_inputs: Vec<String> = Vec::new();
     // Guesses that are derived from the secret mean nothing without it.

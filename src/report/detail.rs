@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::model::{Failure, Given, LinePair, Report, RuleResult};
 use super::quote::{Quote, quote};
 use super::text::{clip, pad, widest};
-use super::transcript::{Line, transcript};
+use super::transcript::{ScreenLine, transcript};
 use crate::assignment::model::Kind;
 use crate::base::language::{Lang, tr};
 use crate::fairness::Status;
@@ -17,7 +17,7 @@ use crate::process::Waiting;
 pub struct Block {
     /// A test's own lines.
     pub code: Vec<String>,
-    pub transcript: Vec<Line>,
+    pub transcript: Vec<ScreenLine>,
     /// Wanted and got in two columns, with spaces made visible.
     pub comparison: Vec<String>,
     /// Label and text.

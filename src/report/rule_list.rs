@@ -8,16 +8,13 @@ use crate::assignment::model::{Kind, Rule};
 use crate::base::language::{Lang, tr};
 
 pub fn rule_list(assignment: &Assignment, lang: Lang) -> String {
-    let rules: Vec<(&String, &Rule)> =
-        assignment.rules.iter().filter(|(_, rule)| !rule.drop).collect();
+    let rules: Vec<(&String, &Rule)> = assignment.graded_rules().collect();
     let id_width = widest(rules.iter().map(|(id, _)| id.as_str()).filter(|id| id.len() <= 26));
-    let title = Some(assignment.title.get(lang))
-        .filter(|title| !title.is_empty())
-        .unwrap_or(&assignment.name);
+    let title = assignment.title_in(lang);
     let mut lines = vec![format!("{BOLD}{title}{BOLD:#}")];
     for kind in [Kind::Required, Kind::Optional, Kind::Advice] {
         let of_kind = || rules.iter().filter(|(_, rule)| rule.kind == kind);
-        let total = Points::sum(of_kind().map(|(_, rule)| rule.points.unwrap_or(1.0)));
+        let total = Points::sum(of_kind().map(|(_, rule)| rule.worth()));
         let heading = match kind {
             Kind::Required => tr!(lang, "Required: {total} points", "필수: {total}점"),
             Kind::Optional => {
@@ -27,11 +24,8 @@ pub fn rule_list(assignment: &Assignment, lang: Lang) -> String {
         };
         lines.extend(of_kind().next().map(|_| format!("\n{BOLD}{heading}{BOLD:#}")));
         lines.extend(of_kind().map(|(id, rule)| {
-            let points = if kind == Kind::Advice {
-                String::new()
-            } else {
-                rule.points.unwrap_or(1.0).to_string()
-            };
+            let points =
+                if kind == Kind::Advice { String::new() } else { rule.worth().to_string() };
             let by_hand =
                 if rule.by_hand { lang.pick(" (marked by hand)", " (직접 채점)") } else { "" };
             format!("  {points:>3}  {}  {}{by_hand}", pad(id, id_width), rule.title.get(lang))

@@ -8,7 +8,7 @@ mod variables;
 
 pub use definitions::{Definition, definitions, package_of};
 pub use imports::Import;
-pub use outline::{Call, Outline, Part, PartKind, outline};
+pub use outline::{CallSite, Construct, Outline, PartKind, SourcePart, outline};
 use tree_sitter::{Node, Parser, Tree};
 pub use unit_tests::{Role, TestPart, needs_pytest, test_parts};
 

@@ -9,7 +9,6 @@ use tree_sitter::Node;
 use super::imports::{Import, imports_in};
 use super::variables::{changed_by, declared_by};
 use super::{children, line_of, parse};
-use crate::assignment::model::Construct;
 
 /// Finding a node's parent costs its depth. What lies deeper counts as unreadable.
 const DEEPEST: usize = 400;
@@ -33,6 +32,19 @@ static WORK: Lazy<Regex> = lazy_regex!(
     r"binary|comparison|boolean_operator|subscript|array_access|index_expression|assignment|^if_|^when_|switch|conditional|ternary|^attribute$|field_access|field_expression|member_expression|navigation|update_|interpolation"
 );
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Construct {
+    Recursion,
+    Loop,
+    For,
+    While,
+    Comprehension,
+    Class,
+    Try,
+    Global,
+    Goto,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum PartKind {
     /// The statements that stand outside all others.
@@ -44,7 +56,7 @@ pub enum PartKind {
 }
 
 #[derive(Default)]
-pub struct Part {
+pub struct SourcePart {
     pub kind: PartKind,
     pub name: String,
     /// The class that it is a member of.
@@ -60,7 +72,7 @@ pub struct Part {
     /// For a class, the words in the list of what it extends.
     pub bases: Vec<String>,
     pub constructs: Vec<(Construct, u32)>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<CallSite>,
     /// Each plain name, with the line of its first use.
     pub names: HashMap<String, u32>,
     pub locals: HashSet<String>,
@@ -72,7 +84,7 @@ pub struct Part {
     pub unreadable: Option<u32>,
 }
 
-pub struct Call {
+pub struct CallSite {
     /// The name before the dot: empty if that is no name, and `None` without a dot.
     pub of: Option<String>,
     pub name: String,
@@ -86,7 +98,7 @@ pub struct Call {
 #[derive(Default)]
 pub struct Outline {
     /// The first is the top.
-    pub parts: Vec<Part>,
+    pub parts: Vec<SourcePart>,
     pub imports: Vec<Import>,
     /// For each variable or field, the words of each type or value that it is given.
     pub kinds: HashMap<String, Vec<String>>,
@@ -102,7 +114,7 @@ struct Reader<'a> {
 
 pub fn outline(language: &str, text: &str) -> Option<Outline> {
     let tree = parse(language, text)?;
-    let outline = Outline { parts: vec![Part::default()], ..Outline::default() };
+    let outline = Outline { parts: vec![SourcePart::default()], ..Outline::default() };
     let mut reader = Reader { language, text, outline, spent: HashSet::new() };
     let mut waiting = vec![(tree.root_node(), 0, 0)];
     while let Some((node, outer, depth)) = waiting.pop() {
@@ -165,10 +177,15 @@ impl<'a> Reader<'a> {
         Some(at)
     }
 
-    fn open(&mut self, part: Part, node: Node, outer: usize) -> usize {
+    fn open(&mut self, part: SourcePart, node: Node, outer: usize) -> usize {
         let around = &self.outline.parts[outer];
         let owner = part.owner.or((around.kind == PartKind::Class).then(|| around.name.clone()));
-        self.outline.parts.push(Part { owner, outer: Some(outer), line: line_of(node), ..part });
+        self.outline.parts.push(SourcePart {
+            owner,
+            outer: Some(outer),
+            line: line_of(node),
+            ..part
+        });
         self.outline.parts.len() - 1
     }
 
@@ -263,7 +280,7 @@ impl<'a> Reader<'a> {
             .map(|word| word.as_str().to_owned())
             .collect();
         Some(self.open(
-            Part { kind, name, owner, takes, bases, is_implicit, ..Part::default() },
+            SourcePart { kind, name, owner, takes, bases, is_implicit, ..SourcePart::default() },
             node,
             outer,
         ))
@@ -320,7 +337,12 @@ impl<'a> Reader<'a> {
             if is_global {
                 let starts_blank = declared.starts_blank(self.text_of(node), self.text);
                 at = self.open(
-                    Part { kind: PartKind::Variable, name, starts_blank, ..Part::default() },
+                    SourcePart {
+                        kind: PartKind::Variable,
+                        name,
+                        starts_blank,
+                        ..SourcePart::default()
+                    },
                     node,
                     outer,
                 );
@@ -363,10 +385,10 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn calls(&mut self, node: Node) -> Vec<Call> {
+    fn calls(&mut self, node: Node) -> Vec<CallSite> {
         let field = |name: &str| node.child_by_field_name(name);
         let call = |callee: &str, arguments: Option<usize>, may_run: bool| {
-            last_names(callee).map(|(of, name)| Call {
+            last_names(callee).map(|(of, name)| CallSite {
                 of,
                 name,
                 arguments,

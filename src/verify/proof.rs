@@ -144,11 +144,7 @@ impl Specimen {
             }
         }
         for case in &cases {
-            let unknown = case
-                .fails
-                .iter()
-                .chain(&case.skips)
-                .filter(|id| assignment.rules.get(*id).is_none_or(|rule| rule.drop));
+            let unknown = case.fails.iter().chain(&case.skips).filter(|id| !assignment.grades(id));
             problems.extend(unknown.map(|id| format!("\"{}\": unknown rule `{id}`", case.name)));
         }
         let located =

@@ -3,19 +3,7 @@
 use lazy_regex::regex_captures;
 
 use super::test::Test;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Construct {
-    Recursion,
-    Loop,
-    For,
-    While,
-    Comprehension,
-    Class,
-    Try,
-    Global,
-    Goto,
-}
+use crate::syntax::Construct;
 
 const WORDS: [(&str, Construct); 9] = [
     ("recursion", Construct::Recursion),

@@ -1,8 +1,8 @@
 //! What an assignment's files may say. The comments here are also the JSON Schema's descriptions.
 
+mod beyond_turns;
 mod demand;
 mod dialogue;
-mod evidence;
 mod late;
 mod listed_draws;
 mod many;
@@ -18,9 +18,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use demand::{Construct, Demand};
+pub use beyond_turns::*;
+pub use demand::Demand;
 pub use dialogue::*;
-pub use evidence::*;
 pub use late::*;
 pub use listed_draws::*;
 pub use message::*;
@@ -173,6 +173,24 @@ impl Spec {
         }
     }
 
+    /// Without those that are dropped.
+    pub fn graded_rules(&self) -> impl Iterator<Item = (&String, &Rule)> {
+        self.rules.iter().filter(|(_, rule)| !rule.drop)
+    }
+
+    pub fn grades(&self, rule: &str) -> bool {
+        self.rules.get(rule).is_some_and(|rule| !rule.drop)
+    }
+
+    pub fn hides(&self, rule: &str) -> bool {
+        self.rules.get(rule).is_some_and(|rule| rule.hidden)
+    }
+
+    /// Its name, where it has no title.
+    pub fn title_in(&self, lang: Lang) -> &str {
+        Some(self.title.get(lang)).filter(|title| !title.is_empty()).unwrap_or(&self.name)
+    }
+
     /// Whether there is anything for the search over moves to play.
     pub fn has_moves(&self) -> bool {
         !self.moves.is_empty() || self.start.is_written()
@@ -299,6 +317,10 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn worth(&self) -> f64 {
+        if self.kind == Kind::Advice { 0.0 } else { self.points.unwrap_or(1.0) }
+    }
+
     /// Whether a check passes only if this does.
     pub fn must_pass(&self) -> bool {
         self.kind == Kind::Required && !self.drop && !self.by_hand

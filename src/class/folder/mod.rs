@@ -2,13 +2,13 @@
 //! then holds. Marks and sheets are safe on the disk before any result is replaced.
 
 pub mod changes;
-pub mod copies;
 pub mod earlier;
 pub mod grades_csv;
 mod hand_back;
 pub mod memory;
 pub mod merge;
 pub mod publish;
+pub mod sources;
 pub mod store;
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::earlier::{Earlier, RESULTS_FILE};
-use super::{changes, copies, grades_csv, hand_back, store};
+use super::{changes, grades_csv, hand_back, sources, store};
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::{Context, Result};
 use crate::class::marks::LEDGER_FILE;
@@ -22,7 +22,7 @@ const FILES: [&str; 6] = [GRADEBOOK, CHANGES, HAND_BACK, GRADES, PAGE, RESULTS_F
 
 /// Every file and folder that is ours.
 pub fn all_names() -> impl Iterator<Item = &'static str> {
-    FILES.into_iter().chain([LEDGER_FILE, FEEDBACK, copies::FOLDER, store::FOLDER])
+    FILES.into_iter().chain([LEDGER_FILE, FEEDBACK, sources::FOLDER, store::FOLDER])
 }
 
 pub fn everything(
@@ -54,7 +54,7 @@ pub fn everything(
         feedback(graded, out)?;
         for (name, text) in &graded.sources {
             if let Some(place) =
-                copies::place(graded.report.language.as_deref(), &graded.feedback, name)
+                sources::place(graded.report.language.as_deref(), &graded.feedback, name)
             {
                 disk::write_atomically(&out.join(place), text.as_bytes())?;
             }
@@ -145,11 +145,11 @@ fn remove_what_was_written(earlier: &Earlier, out: &Path) {
         let sources = before
             .sources
             .keys()
-            .filter_map(|name| copies::place(before.language.as_deref(), &before.feedback, name));
+            .filter_map(|name| sources::place(before.language.as_deref(), &before.feedback, name));
         for file in sources.map(Into::into).chain(page) {
             let _ = fs::remove_file(out.join(&file));
             let folders =
-                file.ancestors().skip(1).filter(|folder| folder.starts_with(copies::FOLDER));
+                file.ancestors().skip(1).filter(|folder| folder.starts_with(sources::FOLDER));
             folders.for_each(|folder| _ = fs::remove_dir(out.join(folder)));
         }
     }

@@ -8,7 +8,9 @@ use super::judge::{FailedCall, judge, right_for};
 use super::values::{as_arguments, as_python};
 use crate::assignment::Assignment;
 use crate::base::error::{Error, Result};
-use crate::evidence::{CallFault, Evidence, Finding, Note, Place, Reason, Trial, Trials, Unclear};
+use crate::evidence::{
+    CallFault, Evidence, Finding, Note, Reason, Trial, TrialPlace, Trials, Unclear,
+};
 use crate::run::settings::Settings;
 
 /// More than any one mistake needs, and few enough to try again with other functions mended.
@@ -67,7 +69,7 @@ pub fn call_all<'a>(
             let wanted = if right.raises { "raises".to_owned() } else { got.clone() };
             let trial =
                 Trial { given, wanted, refuses: right.raises, got, missed, ..Trial::default() };
-            trials.add(Place::Function(call.function.to_owned()), rule, trial);
+            trials.add(TrialPlace::Function(call.function.to_owned()), rule, trial);
         }
         calls.failed += usize::from(failure.is_some());
         calls.failures.extend(failure.filter(|_| calls.failed <= MOST_FAILURES_KEPT));
@@ -185,11 +187,6 @@ pub fn results_of_the_model(
     let calls: Vec<_> = asking
         .map(|(table, function)| calls_of(assignment, table, function, thorough))
         .collect::<Result<_>>()?;
-    let faulty = |problem: String| {
-        Error::Assignment(format!(
-            "error: the model solution {problem}, so the assignment is faulty"
-        ))
-    };
     let mut calls = calls.into_iter().flatten().map(|call| Call { keeps_its_output: true, ..call });
     model.call(&mut calls, &mut import, &mut |call, record| {
         let shown = format!("{}({})", call.function, as_arguments(&call.arguments));
@@ -209,13 +206,15 @@ pub fn results_of_the_model(
             Record::Raised { kinds, .. } if raises.is_some_and(|name| kinds.contains(name)) => {
                 Right { raises: true, ..Right::default() }
             }
-            Record::Missing => return Err(faulty(format!("has no function {}", call.function))),
+            Record::Missing => {
+                return Err(Error::faulty_model(&format!("has no function {}", call.function)));
+            }
             Record::Raised { error, .. } => {
-                return Err(faulty(format!(
+                return Err(Error::faulty_model(&format!(
                     "crashes in {shown} with {error}, and no `raises` names that"
                 )));
             }
-            _ => return Err(faulty(format!("does not return from {shown}"))),
+            _ => return Err(Error::faulty_model(&format!("does not return from {shown}"))),
         };
         results.entry(call.table.to_owned()).or_default().push(right);
         Ok(())
@@ -224,5 +223,5 @@ pub fn results_of_the_model(
     for rights in results.values_mut().filter(|all| all.iter().any(|it| it.prints.is_some())) {
         rights.iter_mut().for_each(|right| _ = right.prints.get_or_insert_default());
     }
-    if import.failed { Err(faulty("cannot be imported".to_owned())) } else { Ok(results) }
+    if import.failed { Err(Error::faulty_model("cannot be imported")) } else { Ok(results) }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use lazy_regex::{regex, regex_is_match};
 
-use crate::syntax::{Call, Import, Outline, Part, PartKind};
+use crate::syntax::{CallSite, Import, Outline, PartKind, SourcePart};
 
 /// A file's place, and that of one of its parts.
 pub type Id = (usize, usize);
@@ -34,7 +34,7 @@ impl<'a> CallGraph<'a> {
         Self { language, files, by_name }
     }
 
-    pub fn part(&self, (file, index): Id) -> &Part {
+    pub fn part(&self, (file, index): Id) -> &SourcePart {
         &self.files[file].1.parts[index]
     }
 
@@ -95,7 +95,7 @@ impl<'a> CallGraph<'a> {
         if self.is_local(from, name) { Vec::new() } else { self.nearest(from.0, all) }
     }
 
-    pub fn targets(&self, from: Id, call: &Call) -> Targets {
+    pub fn targets(&self, from: Id, call: &CallSite) -> Targets {
         let fits = |id: &Id| {
             let part = self.part(*id);
             part.takes
@@ -236,7 +236,7 @@ impl<'a> CallGraph<'a> {
 
     /// The line of a call by which the function comes back to itself.
     pub fn recursion_in(&self, function: Id, with_doubts: bool) -> Option<u32> {
-        let leads_to = |from: Id, call: &Call| {
+        let leads_to = |from: Id, call: &CallSite| {
             let Targets { mut parts, is_in_doubt } = self.targets(from, call);
             parts.retain(|id| self.part(*id).kind == PartKind::Function);
             // Of two that take as many arguments, the one may only call the other.
@@ -250,7 +250,7 @@ impl<'a> CallGraph<'a> {
             }
         };
         let mut seen = BTreeSet::new();
-        let mut comes_back = |call: &&Call| {
+        let mut comes_back = |call: &&CallSite| {
             let mut waiting = leads_to(function, call);
             while let Some(id) = waiting.pop() {
                 if id == function {

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use lazy_regex::regex_is_match;
 
 use super::call_graph::{CallGraph, Id};
-use crate::assignment::model::{Construct, Demand, Test};
-use crate::evidence::{SourceFault, SourceLine};
-use crate::syntax::{Call, Import, PartKind};
+use crate::assignment::model::{Demand, Test};
+use crate::evidence::{LineOfCode, SourceFault};
+use crate::syntax::{CallSite, Construct, Import, PartKind};
 
 /// The methods of the usual containers that change them.
 fn changes_its_object(method: &str) -> bool {
@@ -20,14 +20,14 @@ fn changes_its_object(method: &str) -> bool {
 /// A place that has what is looked for, and whether that is sure.
 type Found = (Id, u32, bool);
 
-pub struct Judge<'a> {
+pub struct SourceJudge<'a> {
     pub program: &'a CallGraph<'a>,
     /// The names that the assignment's own code calls.
     pub tested: &'a HashSet<String>,
     pub has_a_main: bool,
 }
 
-impl Judge<'_> {
+impl SourceJudge<'_> {
     /// Each fault, and whether it is in doubt.
     pub fn faults(&self, test: &Test) -> Vec<(SourceFault, bool)> {
         let (program, within) = (self.program, test.within.clone());
@@ -107,8 +107,8 @@ impl Judge<'_> {
         faults
     }
 
-    fn line(&self, (file, _): Id, line: u32) -> SourceLine {
-        SourceLine { file: self.program.files[file].0.to_owned(), line }
+    fn line(&self, (file, _): Id, line: u32) -> LineOfCode {
+        LineOfCode { file: self.program.files[file].0.to_owned(), line }
     }
 
     /// Those of this name in the likeliest file that has any.
@@ -144,7 +144,7 @@ impl Judge<'_> {
 
     fn works(&self, id: Id) -> bool {
         let part = self.program.part(id);
-        let is_a_librarys = |call: &Call| {
+        let is_a_librarys = |call: &CallSite| {
             call.arguments.is_some()
                 && call.name != "TODO"
                 && self.program.targets(id, call).parts.is_empty()
@@ -181,7 +181,7 @@ impl Judge<'_> {
                 }
                 Demand::Construct(construct) => written(&|it| it == *construct),
                 Demand::Call { of, name } => {
-                    let one = |call: &Call| {
+                    let one = |call: &CallSite| {
                         let own = self
                             .is_a_call_of(id, call, of.as_deref(), name)
                             .then(|| program.targets(id, call))?;
@@ -226,7 +226,7 @@ impl Judge<'_> {
             .collect()
     }
 
-    fn is_a_call_of(&self, from: Id, call: &Call, of: Option<&str>, name: &str) -> bool {
+    fn is_a_call_of(&self, from: Id, call: &CallSite, of: Option<&str>, name: &str) -> bool {
         let (program, outline) = (self.program, &self.program.files[from.0].1);
         let path = |name: &str| {
             program.import_of(from.0, name).map_or(name.to_owned(), |import| import.path.clone())

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::fs;
 
 use call_graph::CallGraph;
-use judge::Judge;
+use judge::SourceJudge;
 
 use crate::assignment::Assignment;
 use crate::assignment::model::TestKind;
@@ -35,7 +35,7 @@ fn examine_texts(assignment: &Assignment, language: &str, texts: &[(&str, String
     let has_a_main = !assignment.has_only_functions();
     for test in assignment.tests.iter().filter(|test| test.kind() == TestKind::Source) {
         let faults = match &program {
-            Some(program) => Judge { program, tested, has_a_main }.faults(test),
+            Some(program) => SourceJudge { program, tested, has_a_main }.faults(test),
             None => vec![(SourceFault::Unreadable(None), true)],
         };
         evidence.exercised.insert(test.rule.clone());

@@ -13,7 +13,7 @@ mod scripts;
 
 use minijinja::value::Serde;
 
-use crate::assignment::model::{Given, Test};
+use crate::assignment::model::Test;
 use crate::assignment::{Assignment, language_of};
 use crate::base::dice::Dice;
 use crate::base::error::Result;
@@ -24,9 +24,7 @@ use crate::submission::{Builder, Codebase};
 
 pub fn examine(builder: &Builder, codebase: &Codebase, settings: &Settings) -> Result<Evidence> {
     let (assignment, mut evidence) = (builder.assignment, Evidence::default());
-    let is_kept = |test: &&Test| {
-        test.suite.is_some() && assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop)
-    };
+    let is_kept = |test: &&Test| test.suite.is_some() && assignment.grades(&test.rule);
     let all = || assignment.tests.iter().filter(is_kept);
     let fits =
         |test: &Test| test.suite.as_deref().and_then(language_of) == Some(&codebase.language);
@@ -71,15 +69,9 @@ fn starts_of(assignment: &Assignment, test: &Test, seed: u64) -> Result<Vec<RunS
         let texts = test.files.iter().filter_map(|(name, given)| Some((name, given.text()?)));
         let spec =
             RunSpec::filled(&[], texts, test.draws.as_ref(), &variables, &mut || dice.roll());
-        let copies = test.files.iter().filter_map(|(name, given)| match given {
-            Given::Beside(beside) => {
-                Some((name.clone(), assignment.attached.get(&beside.file)?.clone()))
-            }
-            Given::Text(_) => None,
-        });
         Ok(RunSpec {
             seed,
-            copies: copies.collect(),
+            copies: assignment.copies_for(test),
             ..spec.map_err(|error| assignment.blame(error))?
         })
     };

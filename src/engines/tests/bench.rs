@@ -50,6 +50,17 @@ impl<'a> Bench<'a> {
         played
     }
 
+    fn judge<'j>(
+        &'j self,
+        habits: &'j Habits,
+        case: &'j Case,
+        script: &'j Script,
+        played: &'j Played,
+    ) -> Judge<'j> {
+        let (answer_key, language) = (self.answer_key, &self.target.sources.language);
+        Judge { answer_key, habits, case, script, played, language }
+    }
+
     /// A limit is slow to reach, so it ends its rule's tests, unless each has a share. One that comes before the first read
     /// holds for every test that starts in the same way.
     pub fn sit(self, tests: &[&'a (Case<'a>, Script)]) -> Result<Sitting<'a>> {
@@ -90,15 +101,7 @@ impl<'a> Bench<'a> {
         let habits =
             Habits::of(self.answer_key, runs.iter().map(|(case, script, it)| (*case, *script, it)));
         let sat = |(case, script, played)| {
-            let judged = Judge {
-                answer_key: self.answer_key,
-                habits: &habits,
-                case,
-                script,
-                played: &played,
-                language: &self.target.sources.language,
-            }
-            .judge();
+            let judged = self.judge(&habits, case, script, &played).judge();
             Sat { case, script, played, judged }
         };
         let tests = runs.into_iter().map(sat).collect();
@@ -110,15 +113,7 @@ impl<'a> Bench<'a> {
 
 impl Sitting<'_> {
     fn judge_of<'s>(&'s self, sat: &'s Sat) -> Judge<'s> {
-        let (case, script, played) = (sat.case, sat.script, &sat.played);
-        Judge {
-            answer_key: self.bench.answer_key,
-            habits: &self.habits,
-            case,
-            script,
-            played,
-            language: &self.bench.target.sources.language,
-        }
+        self.bench.judge(&self.habits, sat.case, sat.script, &sat.played)
     }
 
     /// First those that are ever not wanted, which leaves only numbers that are always right, and then
@@ -169,16 +164,8 @@ impl Sitting<'_> {
         script: &Script,
         attempt: u64,
     ) -> Result<(Played, Judged)> {
-        let (played, answer_key) = (bench.play(case, script, attempt)?, bench.answer_key);
-        let judged = Judge {
-            answer_key,
-            habits: &self.habits,
-            case,
-            script,
-            played: &played,
-            language: &bench.target.sources.language,
-        }
-        .judge();
+        let played = bench.play(case, script, attempt)?;
+        let judged = bench.judge(&self.habits, case, script, &played).judge();
         Ok((played, judged))
     }
 

@@ -28,9 +28,7 @@ pub struct Case<'a> {
 
 pub fn cases_of(assignment: &Assignment, seed: u64, thorough: bool) -> Vec<Case<'_>> {
     let mut cases = Vec::new();
-    let is_kept = |test: &Test| {
-        test.is_played() && assignment.rules.get(&test.rule).is_some_and(|rule| !rule.drop)
-    };
+    let is_kept = |test: &Test| test.is_played() && assignment.grades(&test.rule);
     for (number, test) in assignment.tests.iter().enumerate().filter(|(_, test)| is_kept(test)) {
         let values =
             if test.each.is_empty() { vec![None] } else { test.each.iter().map(Some).collect() };
@@ -93,15 +91,7 @@ impl Case<'_> {
             .fold(values, |values: Variables, each| values.with("each", Serde(each)));
         let texts = test.files.iter().filter_map(|(name, given)| Some((name, given.text()?)));
         let mut spec = RunSpec::filled(&test.args, texts, test.draws.as_ref(), variables, dice)?;
-        let attached = |given: &Given| match given {
-            Given::Beside(beside) => self.assignment.attached.get(&beside.file).cloned(),
-            Given::Text(_) => None,
-        };
-        spec.copies = test
-            .files
-            .iter()
-            .filter_map(|(name, it)| Some((name.clone(), attached(it)?)))
-            .collect();
+        spec.copies = self.assignment.copies_for(test);
         let code = test.code.as_ref().map(|code| {
             let faulty = |(_, problem): (usize, &str)| ScriptError {
                 source: code.0.0.clone(),
@@ -160,7 +150,7 @@ impl Case<'_> {
                     Left::Text(text(&mut [contents].into_iter())?)
                 }
                 Written::Is(given) => {
-                    let path = attached(given).unwrap_or_default();
+                    let path = self.assignment.file_of(given).unwrap_or_default();
                     let unread = |error: std::io::Error| ScriptError {
                         source: name.clone(),
                         problem: error.to_string(),

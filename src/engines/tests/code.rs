@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::part::Tested;
+use super::part::PlayedTest;
 use super::script::Finish;
-use crate::assignment::{CodeLine, Datum, Leeway, Wanted};
-use crate::evidence::{CodeShown, Place, Trial};
-use crate::harness::{Definitions, Outcome, Results, Seen, called_in, names_in_code};
+use crate::assignment::{CodeLine, Datum, Leeway, WantedValue};
+use crate::evidence::{CodeShown, Trial, TrialPlace};
+use crate::harness::{Definitions, Evaluation, Results, Seen, called_in, names_in_code};
 use crate::reply::{CodeFault, Fault, as_seen};
 use crate::run::{End, names_in};
 
@@ -14,10 +14,13 @@ pub struct JudgedCode {
     /// With whether it is in doubt. A crash is left to the judge of the run's end.
     pub fault: Option<(Fault, bool)>,
     pub shown: CodeShown,
-    pub trials: Vec<(Place, Trial)>,
+    pub trials: Vec<(TrialPlace, Trial)>,
 }
 
-pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Option<JudgedCode> {
+pub fn weigh(
+    PlayedTest { case, script, played, .. }: PlayedTest,
+    language: &str,
+) -> Option<JudgedCode> {
     let (lines, none) = (script.code.as_deref()?, Results::default());
     let results = played.results.as_ref().unwrap_or(&none);
     let tolerance = case.comparison(script).tolerance;
@@ -53,7 +56,7 @@ pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Opt
         }
     }
     let short = |(at, line): &(usize, &CodeLine)| match &line.wanted {
-        Some(Wanted::InTurn(all)) => times.get(at).map_or(0, |it| it + 1) < all.len(),
+        Some(WantedValue::InTurn(all)) => times.get(at).map_or(0, |it| it + 1) < all.len(),
         wanted => wanted.is_some() && !times.contains_key(at),
     };
     let (unreached, last) = (lines.iter().enumerate().find(short), results.seen.last());
@@ -74,8 +77,8 @@ pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Opt
         }
         // Without the model's count, the test itself may have meant to pass it by.
         (_, Some((at, line))) => {
-            let is_in_doubt =
-                !matches!(line.wanted, Some(Wanted::InTurn(_))) && !case.test.needs_the_model();
+            let is_in_doubt = !matches!(line.wanted, Some(WantedValue::InTurn(_)))
+                && !case.test.needs_the_model();
             stop(at, None, Some((CodeFault::Unreached, is_in_doubt)));
         }
         _ => stop(lines.len(), None, None),
@@ -85,32 +88,32 @@ pub fn weigh(Tested { case, script, played, .. }: Tested, language: &str) -> Opt
 
 fn fault_in(
     seen: &Seen,
-    wanted: &Wanted,
+    wanted: &WantedValue,
     turn: usize,
     leeway: Leeway,
     as_python: bool,
 ) -> Option<CodeFault> {
     let value = match (wanted, &seen.outcome) {
-        (Wanted::Raises(name), outcome) => {
+        (WantedValue::Raises(name), outcome) => {
             let got = match outcome.as_ref()? {
-                Outcome::Raised { kinds, .. }
+                Evaluation::Raised { kinds, .. }
                     if kinds.iter().any(|it| names_in(it).last() == names_in(name).last()) =>
                 {
                     return None;
                 }
-                Outcome::Raised { kinds, message } => {
+                Evaluation::Raised { kinds, message } => {
                     Some(format!("{}: {message}", kinds.first()?))
                 }
                 _ => None,
             };
             return Some(CodeFault::NotRaised { wanted: name.clone(), got });
         }
-        (Wanted::InTurn(all), _) if turn >= all.len() => return Some(CodeFault::TooOften),
-        (Wanted::InTurn(all), _) => &all[turn],
-        (Wanted::Value(value), _) => value,
-        (Wanted::FromTheModel, _) => return None,
+        (WantedValue::InTurn(all), _) if turn >= all.len() => return Some(CodeFault::TooOften),
+        (WantedValue::InTurn(all), _) => &all[turn],
+        (WantedValue::Value(value), _) => value,
+        (WantedValue::FromTheModel, _) => return None,
     };
-    let Outcome::Got(got) = seen.outcome.as_ref()? else { return Some(CodeFault::Unreached) };
+    let Evaluation::Got(got) = seen.outcome.as_ref()? else { return Some(CodeFault::Unreached) };
     let [wanted, shown] = [value, got].map(|it| it.written(as_python));
     let is_the_type = wanted.trim_matches('"') == shown.trim_matches('"');
     let is_nothing = *got == Datum::Nothing || *got == Datum::Other("undefined".into());
@@ -126,9 +129,9 @@ fn fault_in(
 fn trial_of(
     line: &CodeLine,
     seen: &Seen,
-    wanted: &Wanted,
+    wanted: &WantedValue,
     missed: Option<&str>,
-) -> Option<(Place, Trial)> {
+) -> Option<(TrialPlace, Trial)> {
     let [(function, false)] = &called_in(&line.text)[..] else { return None };
     let values = seen.variables.iter().map(|(_, it)| it.written(false));
     let given = [line.text.trim().replace(function, "")]
@@ -137,15 +140,15 @@ fn trial_of(
         .collect::<Vec<_>>()
         .join(" ");
     let got = match &seen.outcome {
-        Some(Outcome::Got(value)) => value.written(false),
-        Some(Outcome::Raised { kinds, .. }) => kinds.join(" "),
+        Some(Evaluation::Got(value)) => value.written(false),
+        Some(Evaluation::Raised { kinds, .. }) => kinds.join(" "),
         None => String::new(),
     };
-    let refuses = matches!(wanted, Wanted::Raises(_));
+    let refuses = matches!(wanted, WantedValue::Raises(_));
     let (wanted, missed) =
         (if refuses { "raises".to_owned() } else { got.clone() }, missed.map(String::from));
     Some((
-        Place::Function(function.clone()),
+        TrialPlace::Function(function.clone()),
         Trial { given, wanted, refuses, got, missed, ..Trial::default() },
     ))
 }

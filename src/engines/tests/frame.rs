@@ -9,7 +9,7 @@ use crate::reply::shape;
 
 /// One reply of a run, wanted or got.
 #[derive(Clone, Copy)]
-pub struct Said<'a> {
+pub struct RunReply<'a> {
     /// How many of the test's lines have been typed, and the latest.
     pub turn: usize,
     pub typed: &'a Typed,
@@ -73,14 +73,14 @@ pub fn lines_of(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
 }
 
 impl Frame {
-    pub fn of<'a>(runs: impl Iterator<Item = (&'a RunSpec, Vec<Said<'a>>)>) -> Self {
+    pub fn of<'a>(runs: impl Iterator<Item = (&'a RunSpec, Vec<RunReply<'a>>)>) -> Self {
         let (mut frame, mut places) = (Self::default(), HashMap::new());
         let mut labels = HashMap::new();
         let mut numbered: HashMap<(Place, String), Vec<&str>> = HashMap::new();
         for (spec, replies) in runs {
             let mut input = DefaultHasher::new();
             spec.hash(&mut input);
-            for Said { turn, typed, text, prompt, status } in replies {
+            for RunReply { turn, typed, text, prompt, status } in replies {
                 typed.hash(&mut input);
                 let (lines, place) = (lines_of(text), status.map_or(Place::Turn(turn), Place::End));
                 if place == Place::Turn(0) && *spec == RunSpec::default() {

@@ -4,20 +4,20 @@ use super::answer_key::{AnswerKey, has_numbers_of_its_own};
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::lines_of;
-use super::part::{Part, Tested};
+use super::part::{Part, PlayedTest};
 use super::play::Played;
 use super::script::{Finish, Script};
 use super::skips::{Habits, OwnLine};
 use super::trials::trials_of;
 use super::{code, labels, leftovers};
 use crate::assignment::model::Compare;
-use crate::evidence::{Finding, Place, Reason, Trial, Unclear};
+use crate::evidence::{Finding, Reason, Trial, TrialPlace, Unclear};
 use crate::reply::{ANY, Comparison, Fault, Line, Skip, as_seen, numbers_of, shape};
 use crate::run::{End, names_in};
 
 pub struct Judged {
     pub finding: Option<Finding>,
-    pub trials: Vec<(Place, Trial)>,
+    pub trials: Vec<(TrialPlace, Trial)>,
 }
 
 impl Judged {
@@ -118,8 +118,8 @@ impl Judge<'_> {
         Judged { finding, trials }
     }
 
-    fn tested(&self) -> Tested<'_> {
-        Tested {
+    fn tested(&self) -> PlayedTest<'_> {
+        PlayedTest {
             answer_key: self.answer_key,
             case: self.case,
             script: self.script,

@@ -4,14 +4,14 @@
 use std::collections::HashSet;
 
 use super::frame::{lines_of, pieces_of};
-use super::part::{Part, Tested};
+use super::part::{Part, PlayedTest};
 use super::script::Finish;
 use super::skips::{Habits, OwnLine};
 use crate::assignment::model::Compare;
 use crate::reply::ANY;
 
-pub fn differ_alone(run: Tested, part: &Part, habits: &Habits, got: &[OwnLine]) -> bool {
-    let Tested { answer_key, case, script, .. } = run;
+pub fn differ_alone(run: PlayedTest, part: &Part, habits: &Habits, got: &[OwnLine]) -> bool {
+    let PlayedTest { answer_key, case, script, .. } = run;
     let comparison = case.comparison(script);
     let ends = part.turn == script.turns.len() && script.end != Finish::Waits;
     let [ours, theirs] =

@@ -1,11 +1,11 @@
 //! Pure: holds the files that a run has left to those that its test wants.
 
-use super::part::Tested;
+use super::part::PlayedTest;
 use super::script::Left;
 use crate::base::disk::encoding::readable;
 use crate::reply::{Comparison, Fault, Mismatch};
 
-pub fn fault(Tested { case, script, played, .. }: Tested) -> Option<Fault> {
+pub fn fault(PlayedTest { case, script, played, .. }: PlayedTest) -> Option<Fault> {
     let comparison = Comparison { has_wildcards: true, ..case.comparison(script) };
     script.writes.iter().zip(&played.files).find_map(|((name, wanted), got)| {
         let file = name.clone();

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::script::{Finish, Script};
-use crate::assignment::{Assignment, CodeLine, Wanted};
+use crate::assignment::{Assignment, CodeLine, WantedValue};
 use crate::base::error::{Error, Result};
 use crate::base::once_each::OnceEach;
 use crate::console::{Launcher, RunSpec, Series, Typed};
 use crate::evidence::Exchange;
-use crate::harness::{Outcome, Results};
+use crate::harness::{Evaluation, Results};
 use crate::process::Ending;
 use crate::run::{CrashReader, End, Run, Unjudged};
 use crate::submission::Runnable;
@@ -42,16 +42,21 @@ impl Model<'_> {
         let script = self.answers.0.get(question, || self.settled_answer(asked))?;
         // The same lines may have been asked with other answers written in.
         let fill = |(ours, models): (&CodeLine, &CodeLine)| {
-            if ours.wanted == Some(Wanted::FromTheModel) { models.clone() } else { ours.clone() }
+            if ours.wanted == Some(WantedValue::FromTheModel) {
+                models.clone()
+            } else {
+                ours.clone()
+            }
         };
         let code = asked
             .code
             .as_ref()
             .zip(script.code.as_ref())
             .map(|(ours, models)| ours.iter().zip(models).map(fill).collect::<Vec<_>>());
-        if let Some(line) = code.iter().flatten().find(|it| it.wanted == Some(Wanted::FromTheModel))
+        if let Some(line) =
+            code.iter().flatten().find(|it| it.wanted == Some(WantedValue::FromTheModel))
         {
-            return Err(faulty(&format!("gives no value for `{}`", line.text.trim())));
+            return Err(Error::faulty_model(&format!("gives no value for `{}`", line.text.trim())));
         }
         Ok(Script { writes: asked.writes.clone(), never: asked.never.clone(), code, ..script })
     }
@@ -110,27 +115,26 @@ impl Model<'_> {
     }
 }
 
-fn faulty(how: &str) -> Error {
-    Error::Assignment(format!("error: the model solution {how}, so the assignment is faulty"))
-}
-
 /// A line that the model never reached is left open.
 fn with_its_values(lines: &[CodeLine], results: &Results) -> Result<Vec<CodeLine>> {
     if let Some(refusal) = &results.refusal {
         let line = lines.get(refusal.line).map_or("", |it| it.text.trim());
-        return Err(faulty(&format!("cannot be run with the line `{line}` ({})", refusal.message)));
+        return Err(Error::faulty_model(&format!(
+            "cannot be run with the line `{line}` ({})",
+            refusal.message
+        )));
     }
     let filled = |(at, line): (usize, &CodeLine)| {
         let values =
             results.seen.iter().filter(|it| it.line == at).filter_map(|it| match &it.outcome {
-                Some(Outcome::Got(value)) => Some(value.clone()),
+                Some(Evaluation::Got(value)) => Some(value.clone()),
                 _ => None,
             });
         let mut values: Vec<_> = values.collect();
         let wanted = match values.len() {
-            0 => Wanted::FromTheModel,
-            1 => Wanted::Value(values.remove(0)),
-            _ => Wanted::InTurn(values),
+            0 => WantedValue::FromTheModel,
+            1 => WantedValue::Value(values.remove(0)),
+            _ => WantedValue::InTurn(values),
         };
         CodeLine { text: line.text.clone(), wanted: line.wanted.as_ref().map(|_| wanted) }
     };

@@ -6,7 +6,7 @@ use super::play::Played;
 use super::script::Script;
 
 #[derive(Clone, Copy)]
-pub struct Tested<'a> {
+pub struct PlayedTest<'a> {
     pub answer_key: &'a AnswerKey<'a>,
     pub case: &'a Case<'a>,
     pub script: &'a Script,
@@ -23,7 +23,7 @@ pub struct Part {
     pub exchanges: Vec<(usize, usize)>,
 }
 
-impl Tested<'_> {
+impl PlayedTest<'_> {
     /// As far as the program got.
     pub fn parts(self) -> Vec<Part> {
         let script = self.script;

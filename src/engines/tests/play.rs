@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::case::Case;
-use super::frame::{Said, lines_of};
+use super::frame::{RunReply, lines_of};
 use super::script::{Finish, Script};
 use crate::assignment::Variables;
 use crate::assignment::model::FIRST_STATE;
@@ -49,7 +49,7 @@ impl Played {
     }
 
     /// A crash's own words are left out, and so is what follows an answer to a side question.
-    pub fn replies(&self, script: &Script) -> Vec<Said<'_>> {
+    pub fn replies(&self, script: &Script) -> Vec<RunReply<'_>> {
         let said = self.turns(script).zip(&self.dialogue).enumerate();
         let said = said.filter(|(_, (_, exchange))| !exchange.is_an_answer);
         said.filter_map(|(index, (turn, Exchange { typed, printed, .. }))| {
@@ -58,7 +58,7 @@ impl Played {
                 End::Exited(status) => Some(status),
                 _ => return None,
             };
-            Some(Said { turn, typed, text: printed, prompt: "", status })
+            Some(RunReply { turn, typed, text: printed, prompt: "", status })
         })
         .collect()
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::frame::Said;
+use super::frame::RunReply;
 use crate::assignment::{CodeLine, END_OF_INPUT, Pasted, quoted, unmasked};
 use crate::console::{RunSpec, Typed};
 use crate::evidence::Exchange;
@@ -111,7 +111,7 @@ impl Script {
         self.turns.iter().map(|turn| turn.printed.as_str()).chain([self.rest.as_str()])
     }
 
-    pub fn replies(&self) -> Vec<Said<'_>> {
+    pub fn replies(&self) -> Vec<RunReply<'_>> {
         let typed = [&Typed::Start].into_iter().chain(self.turns.iter().map(|turn| &turn.typed));
         let status = match self.end {
             Finish::Waits => None,
@@ -121,7 +121,7 @@ impl Script {
         };
         // `output` says nothing of the replies before the last, but its input counts.
         let is_open = |turn: usize| self.is_piped && self.has_wildcards && turn < self.turns.len();
-        let said = |(turn, (typed, text))| Said {
+        let said = |(turn, (typed, text))| RunReply {
             turn: if is_open(turn) { usize::MAX } else { turn },
             typed,
             text,

@@ -7,7 +7,7 @@ use super::answer_key::{AnswerKey, ends_as_a_prompt, has_numbers_of_its_own};
 use super::case::Case;
 use super::extras::Extras;
 use super::frame::{Frame, lines_of};
-use super::part::Tested;
+use super::part::PlayedTest;
 use super::play::Played;
 use super::script::Script;
 use crate::assignment::model::Compare;
@@ -110,7 +110,7 @@ impl Habits {
     /// The lines of one exchange, which came in the script's `turn`.
     pub fn lines(
         &self,
-        Tested { answer_key, case, script, played }: Tested,
+        PlayedTest { answer_key, case, script, played }: PlayedTest,
         given: &str,
         (index, turn): (usize, usize),
     ) -> Vec<OwnLine> {

@@ -3,16 +3,20 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::frame::lines_of;
-use super::part::{Part, Tested};
+use super::part::{Part, PlayedTest};
 use super::script::{Finish, Left};
 use crate::assignment::model::Compare;
-use crate::evidence::{Place, Trial};
+use crate::evidence::{Trial, TrialPlace};
 use crate::reply::{ANY, numbers_of};
 use crate::run::End;
 
 /// One for each part, up to the one that is `missed`.
-pub fn trials_of(run: Tested, parts: &[Part], missed: Option<usize>) -> Vec<(Place, Trial)> {
-    let Tested { answer_key, case, script, played } = run;
+pub fn trials_of(
+    run: PlayedTest,
+    parts: &[Part],
+    missed: Option<usize>,
+) -> Vec<(TrialPlace, Trial)> {
+    let PlayedTest { answer_key, case, script, played } = run;
     let mut start = DefaultHasher::new();
     script.spec.hash(&mut start);
     let mut given = format!("{:x} {}", start.finish(), script.spec.args.join(" "));
@@ -43,7 +47,7 @@ pub fn trials_of(run: Tested, parts: &[Part], missed: Option<usize>) -> Vec<(Pla
         // A step that demands nothing may be where a test that fails later has gone astray.
         let is_open = lines_of(&part.wanted).all(|line| line == ANY) && part.wanted.contains(ANY);
         let is_missed = missed.is_some_and(|at| at == number || is_open);
-        let place = Place::Turn(if script.is_piped { part.turn.min(1) } else { part.turn });
+        let place = TrialPlace::Turn(if script.is_piped { part.turn.min(1) } else { part.turn });
         let (given, refuses) = (given.clone(), case.test.refuses);
         let missed = is_missed.then(|| case.test.rule.clone());
         trials.push((place, Trial { given, wanted, wants_to_leave, refuses, got, left, missed }));

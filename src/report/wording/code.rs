@@ -2,7 +2,7 @@
 
 use super::difference::first_difference;
 use super::worded::Worded;
-use crate::assignment::{CodeLine, Wanted};
+use crate::assignment::{CodeLine, WantedValue};
 use crate::base::language::{Lang, tr};
 use crate::evidence::CodeShown;
 use crate::reply::CodeFault;
@@ -92,10 +92,10 @@ pub fn fault(fault: &CodeFault, shown: Option<&CodeShown>, lang: Lang) -> Worded
 pub fn with_its_lines(mut worded: Worded, shown: &CodeShown, lang: Lang) -> Worded {
     let comment = if shown.as_python { "  #" } else { ";  //" };
     let line = |CodeLine { text, wanted }: &CodeLine| match wanted {
-        Some(Wanted::Value(value)) => {
+        Some(WantedValue::Value(value)) => {
             format!("{text}{comment} ==> {}", value.written(shown.as_python))
         }
-        Some(Wanted::Raises(name)) => format!("{text}{comment} ==> raises {name}"),
+        Some(WantedValue::Raises(name)) => format!("{text}{comment} ==> raises {name}"),
         Some(_) => format!("{text}{comment} ==>"),
         None => text.clone(),
     };

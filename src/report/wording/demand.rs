@@ -1,13 +1,14 @@
 //! Words for a demand on the source that is not met.
 
 use super::worded::Worded;
-use crate::assignment::model::{Construct, Demand};
+use crate::assignment::model::Demand;
 use crate::base::language::{Lang, tr};
-use crate::evidence::{SourceFault, SourceLine};
+use crate::evidence::{LineOfCode, SourceFault};
 use crate::report::model::At;
+use crate::syntax::Construct;
 
 pub fn fault(fault: &SourceFault, lang: Lang) -> Worded {
-    let at = |line: Option<&SourceLine>, at: At, reason: String| Worded {
+    let at = |line: Option<&LineOfCode>, at: At, reason: String| Worded {
         file: line.map(|it| it.file.clone()),
         line: line.map(|it| it.line),
         at: Some(at),

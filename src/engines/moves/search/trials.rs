@@ -2,20 +2,20 @@
 
 use crate::assignment::model::Outcome;
 use crate::engines::moves::dialogue::{Graph, PlayedTurn};
-use crate::evidence::{Place, Trial};
+use crate::evidence::{Trial, TrialPlace};
 
 /// `missed` is a rule that the turn broke. A move that only has to do no harm is no trial.
 pub fn of<'a>(
     graph: &Graph<'a>,
     played: &PlayedTurn<'a>,
     missed: Option<String>,
-) -> Option<(Place, &'a str, Trial)> {
+) -> Option<(TrialPlace, &'a str, Trial)> {
     let (move_, turn) = (graph.move_(played.attempt?.move_id), &played.turn);
     let place = match played.state.filter(|_| !move_.last)? {
-        _ if move_.starts_anew() && move_.send.is_empty() => Place::Turn(0),
+        _ if move_.starts_anew() && move_.send.is_empty() => TrialPlace::Turn(0),
         // Tests begin here too, so that either can be the other's contrast.
-        state if state == graph.first_state => Place::Turn(1),
-        state => Place::State(state.to_owned()),
+        state if state == graph.first_state => TrialPlace::Turn(1),
+        state => TrialPlace::State(state.to_owned()),
     };
     let leaves = |outcome: &Outcome| {
         let to = outcome.to.as_deref().or(move_.to.as_deref());

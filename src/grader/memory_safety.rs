@@ -45,7 +45,7 @@ pub fn examine(
     }
     let runs = SanitizedRuns::default();
     let builder = &Builder { sanitized_runs: Some(&runs), ..*builder };
-    let chooser = Chooser { builder, languages: None, is_in_a_class: false, plays: &|_| Ok(true) };
+    let chooser = Chooser::of_any(builder);
     let Ok(code) = chooser.codebase(entry) else { return Ok(()) };
     if !["c", "cpp"].contains(&&*code.language) {
         evidence.inapplicable.extend(rules.into_iter().cloned());
@@ -71,8 +71,7 @@ pub fn examine(
     }
     let mut runs = std::mem::take(&mut *runs.lock().unwrap_or_else(PoisonError::into_inner));
     // The plainest first, whichever thread played it.
-    let is_hidden =
-        |run: &SanitizedRun| assignment.rules.get(&run.rule).is_some_and(|rule| rule.hidden);
+    let is_hidden = |run: &SanitizedRun| assignment.hides(&run.rule);
     runs.sort_by_cached_key(|run| {
         (
             is_hidden(run),

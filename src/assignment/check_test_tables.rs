@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use super::code::CodeLine;
 use super::fill::Fill;
-use super::mistake::{Mistakes, Place};
+use super::mistake::{Mistakes, TomlPlace};
 use super::model::{Compare, Given, ListedDraws, Spec, Test, Written};
 use super::pasted::Pasted;
 use super::tree::{Node, Value};
@@ -126,14 +126,14 @@ fn with_zeros(text: &str) -> String {
 }
 
 /// The place of one line of a text that is written over several lines.
-fn line_within(text: Place, line: usize, mistakes: &Mistakes) -> Place {
+fn line_within(text: TomlPlace, line: usize, mistakes: &Mistakes) -> TomlPlace {
     let source = mistakes.text(text.file);
     let written = source.get(text.span.clone()).unwrap_or_default();
     // A line break right after the opening quotes is no part of the text.
     let skipped = usize::from(written.get(3..4) == Some("\n"));
     match (line + skipped).checked_sub(1).and_then(|breaks| written.match_indices('\n').nth(breaks))
     {
-        Some((at, _)) => Place { span: text.span.start + at + 1..text.span.end, ..text },
+        Some((at, _)) => TomlPlace { span: text.span.start + at + 1..text.span.end, ..text },
         None => text,
     }
 }

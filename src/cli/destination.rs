@@ -11,12 +11,12 @@ use crate::base::error::{Context, Result};
 use crate::report::{self, Format, Report, View};
 
 #[derive(Clone)]
-pub struct Output {
+pub struct Destination {
     pub format: Format,
     pub file: Option<PathBuf>,
 }
 
-pub fn parse_output(text: &str) -> std::result::Result<Output, String> {
+pub fn parse_output(text: &str) -> std::result::Result<Destination, String> {
     let (name, file) = text.split_once('=').map_or((text, None), |(name, file)| (name, Some(file)));
     let names = || {
         Format::value_variants()
@@ -27,11 +27,11 @@ pub fn parse_output(text: &str) -> std::result::Result<Output, String> {
         .map_err(|_| format!("the formats are {}", names().collect::<Vec<_>>().join(", ")))?;
     match file {
         Some("") => Err("a file name must follow `=`".to_owned()),
-        file => Ok(Output { format, file: file.map(PathBuf::from) }),
+        file => Ok(Destination { format, file: file.map(PathBuf::from) }),
     }
 }
 
-pub fn write(report: &Report, view: &View, destination: &Output) -> Result<()> {
+pub fn write(report: &Report, view: &View, destination: &Destination) -> Result<()> {
     let render =
         |format: Format| report::render(report, format, view, &|name| std::env::var(name).ok());
     let text = render(destination.format)?;
