@@ -14,8 +14,9 @@ Schema = dict[str, Any]
 
 OPENING = """# Every key of an assignment
 
-This page is made from [the schema](../schemas/assignment.json) by `scripts/key-reference.py`. To
-learn how the keys work together, start with the [tutorial](tutorial.md).
+This page is made from [the schema](../schemas/assignment.json) by `scripts/key-reference.py`. Its
+tables follow the three levels: [tests](tests.md), [moves](tutorial.md), and then
+[free wording](wording.md) and [toolchains](toolchains.md).
 
 | Kind of value | How it is written |
 |---|---|
@@ -40,6 +41,13 @@ NAMES = {
     "number": "number",
     "boolean": "true or false",
 }
+# Sections stand in the order of these keys, each with its inner tables.
+ORDER = [
+    "",
+    *("rule", "test", "function", "submission", "libraries", "late", "limits"),
+    *("message", "move", "scenario", "exploration", "sample"),
+    *("aside", "learn", "wording", "tool", "toolchain"),
+]
 # Each job has one usual key. The others are for homework in free wording, and stand in one table.
 RARE = {
     "Match a line (usually `shows` or `means`)": ["also-means", "might-mean", "teaches"],
@@ -125,21 +133,31 @@ def all_tables() -> list[tuple[list[str], Schema]]:
     return tables
 
 
+def rank(paths: list[str]) -> int:
+    return ORDER.index(paths[0].strip("[]").partition(".")[0])
+
+
 def page() -> str:
     parts, rare = [OPENING], {job: list[str]() for job in RARE}
-    for paths, table in all_tables():
-        rows = []
+    described: dict[tuple[str, str], str] = {}
+    for paths, table in sorted(all_tables(), key=lambda one: rank(one[0])):
+        heading = ", ".join(f"`{path}`" for path in paths if path) or "At the top"
+        rows, repeated = [], dict[str, list[str]]()
         for key, value in table["properties"].items():
             needed = " Required." * (key in table.get("required", []))
-            cells = f"{kind(value)} | {meaning(key, value)}{needed} |"
+            text = meaning(key, value)
+            cells = f"{kind(value)} | {text}{needed} |"
             job = next((job for job, keys in RARE.items() if key in keys), None)
+            first = described.setdefault((key, cells), paths[0])
             if job:
                 rare[job].append(f"`{key}` in `{paths[0]}` | {cells}")
-            else:
+            elif first != paths[0]:
+                repeated.setdefault(first, []).append(f"`{key}`")
+            elif paths != [""] or not any(tables_in(value, key)):
                 rows.append(f"| `{key}` | {cells}")
-        heading = ", ".join(f"`{path}`" for path in paths if path) or "At the top"
         parts.append(f"## {heading}\n\n{meaning(heading, table)}")
         parts.append("\n".join(["| Key | Value | Meaning |", "|---|---|---|", *rows]))
+        parts += [f"Also, as in `{path}`: {', '.join(keys)}." for path, keys in repeated.items()]
     rows = [
         f"| {'' if number else job} | {row}"
         for job, listed in rare.items()

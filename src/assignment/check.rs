@@ -13,7 +13,7 @@ use super::script::{Compiled, Pattern, global_names};
 use super::shape::Marked;
 use super::tree::{Node, Value};
 
-/// The variables that the grader sets, each where docs/assignments.md says.
+/// The variables that the grader sets, each where docs/assignments.md or docs/keys.md says.
 const GIVEN: &[&str] = &[
     "typed",
     "said",

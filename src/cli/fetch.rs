@@ -13,8 +13,8 @@ pub fn run(name: &str, lang: Lang) -> Result<Exit> {
     if names.is_empty() {
         return output::print(&tr!(
             lang,
-            "This assignment supplies no libraries.\n",
-            "이 과제가 제공하는 라이브러리는 없습니다.\n"
+            "`{name}` supplies no libraries. Name another assignment, or a course, with --assignment.\n",
+            "`{name}` 과제가 제공하는 라이브러리는 없습니다. 다른 과제라면 --assignment로 지정하세요.\n"
         ));
     }
     let languages = assignment.toolchains.keys();

@@ -79,6 +79,7 @@ fn the_reference_pages_examples_work() {
         ("baseball_game.py", PYTHON),
     ]);
     follow("docs/assignments.md", &desk);
+    follow("docs/moves.md", &desk);
     follow("docs/tests.md", &desk);
     follow("docs/suites.md", &desk);
     follow("docs/code.md", &Desk::new());
