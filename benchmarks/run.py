@@ -403,7 +403,9 @@ def main() -> None:
     os.environ.setdefault("CONDA_PREFIX", str(compiler.parent.parent))
     # Every contender then runs the submission with the same interpreter.
     os.environ |= {"PATH": f"{PEERS / 'bin'}:{os.environ['PATH']}", "HOMEPLATE_LANG": "en"}
-    os.environ.pop("PYTHONUNBUFFERED", None)
+    # These would slow the peers' programs alone, since homeplate passes on no variable.
+    for name in ("PYTHONUNBUFFERED", "NODE_EXTRA_CA_CERTS"):
+        os.environ.pop(name, None)
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)

@@ -9,4 +9,5 @@ mod months;
 pub mod near_miss;
 pub mod once_each;
 pub mod parallel;
+pub mod pool;
 pub mod steady;

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use super::sanitized::Sanitized;
 use crate::base::disk::encoding::readable;
 use crate::base::error::{Context, Error, Result};
+use crate::base::parallel::locked;
+use crate::base::pool::{Lent, Pool};
 use crate::harness::{CASE_FILE, Harness, RESULTS_FILE, Results, Uncompiled};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
 use crate::process::{
@@ -17,7 +19,8 @@ use crate::process::{
 use crate::reply::Screen;
 use crate::submission::{Runnable, Workspace};
 
-const MOST_REMEMBERED_BYTES: usize = 8 * 1024;
+const MOST_REMEMBERED_REPLIES: usize = 200;
+const LONGEST_REMEMBERED_REPLY: usize = 1024;
 
 pub struct Commands {
     pub usual: Vec<String>,
@@ -33,6 +36,9 @@ pub struct Terminals<'a> {
     harness: Option<&'a Harness>,
     /// What has been learned about waiting for this program.
     pub patience: Arc<Patience>,
+    workspaces: Pool<Workspace>,
+    /// Most replies come again and again, and telling an encoding costs as much as a turn.
+    screens: Mutex<HashMap<Vec<u8>, Screen>>,
 }
 
 impl<'a> Terminals<'a> {
@@ -44,7 +50,8 @@ impl<'a> Terminals<'a> {
     ) -> Self {
         let patience = Arc::new(Patience::new(waiting));
         let marking = (waiting == Waiting::Fallback).then_some(KitMarking::Waits);
-        Self { runnable, limits, commands, marking, harness: None, patience }
+        let (workspaces, screens) = (Pool::new(), Mutex::default());
+        Self { runnable, limits, commands, marking, harness: None, patience, workspaces, screens }
     }
 
     /// They start the program in its usual way.
@@ -66,19 +73,24 @@ impl<'a> Terminals<'a> {
     pub fn marking(self, marking: KitMarking, limits: Limits) -> Self {
         Self { marking: Some(marking), limits, ..self }
     }
+
+    fn screen_of(&self, bytes: Vec<u8>) -> Screen {
+        if bytes.len() > LONGEST_REMEMBERED_REPLY {
+            return Screen::of(&bytes);
+        }
+        let mut screens = locked(&self.screens);
+        if screens.len() >= MOST_REMEMBERED_REPLIES {
+            screens.clear();
+        }
+        screens.entry(bytes).or_insert_with_key(|bytes| Screen::of(bytes)).clone()
+    }
 }
 
 impl Launcher for Terminals<'_> {
     fn console(&self) -> Result<Box<dyn Console + '_>> {
-        let (workspace, screens) = (Workspace::new()?, HashMap::new());
-        let inner = Box::new(Terminal {
-            all: self,
-            program: None,
-            pins: None,
-            refusal: None,
-            workspace,
-            screens,
-        });
+        let workspace = self.workspaces.lend(Workspace::new)?;
+        let inner =
+            Box::new(Terminal { all: self, program: None, pins: None, refusal: None, workspace });
         Ok(match &self.runnable.sanitized_runs {
             Some(runs) => Box::new(Sanitized::new(inner, runs, &self.runnable.command)),
             None => inner,
@@ -118,14 +130,12 @@ impl Launcher for Terminals<'_> {
 
 struct Terminal<'a> {
     all: &'a Terminals<'a>,
-    /// Stands before the workspace, so that it is gone before its folder is removed.
+    /// Stands before the workspace, so that it is gone before its folder is used again.
     program: Option<Program<'a>>,
     pins: Option<RunFile>,
     /// Why the latest run's lines could not be started.
     refusal: Option<Uncompiled>,
-    workspace: Workspace,
-    /// Most replies come again and again, and telling an encoding costs as much as a turn.
-    screens: HashMap<Vec<u8>, Screen>,
+    workspace: Lent<'a, Workspace>,
 }
 
 impl Terminal<'_> {
@@ -145,7 +155,7 @@ impl Console for Terminal<'_> {
 
     fn start(&mut self, spec: &RunSpec) -> Result<()> {
         (self.program, self.pins) = (None, None);
-        let Terminals { runnable, limits, commands, marking, harness, patience } = self.all;
+        let Terminals { runnable, limits, commands, marking, harness, patience, .. } = self.all;
         self.refusal = None;
         if let Some((harness, code)) = harness.zip(spec.code.as_ref()) {
             let path = self.workspace.temporary().join(CASE_FILE);
@@ -206,11 +216,7 @@ impl Console for Terminal<'_> {
         }
         let heard = program
             .listen(wait.rule, wait.cpu_seconds, &|bytes| (wait.assess)(&Screen::of(bytes)))?;
-        if self.screens.keys().map(Vec::len).sum::<usize>() > MOST_REMEMBERED_BYTES {
-            self.screens.clear();
-        }
-        let known = self.screens.entry(heard.bytes);
-        let mut screen = known.or_insert_with_key(|bytes| Screen::of(bytes)).clone();
+        let mut screen = self.all.screen_of(heard.bytes);
         // A flood is cut wherever the limit falls, which may be within a letter.
         screen.garbled &= !matches!(heard.ending, Some(Ending::Exceeded(_)));
         if screen.text.contains(std::path::MAIN_SEPARATOR) {
@@ -249,7 +255,7 @@ impl Console for Terminal<'_> {
     fn leave_its_folder(&mut self) -> Result<Option<(Workspace, PathBuf)>> {
         (self.program, self.pins) = (None, None);
         let within = self.path_of("");
-        let left = std::mem::replace(&mut self.workspace, Workspace::new()?);
+        let left = std::mem::replace(&mut *self.workspace, Workspace::new()?);
         Ok(within.map(|within| (left, within)))
     }
 

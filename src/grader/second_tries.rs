@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::language::text;
 use crate::base::steady::until_steady;
 use crate::engines::calls::Driver;
-use crate::evidence::{Evidence, Finding, Reason};
+use crate::evidence::{Evidence, Finding, Note, Reason};
 use crate::grader::examiner::Examiner;
 use crate::grader::solution::Solution;
 use crate::pin::Pinning;
@@ -33,7 +33,9 @@ pub fn examine(
     let mut evidence = on_the_right_clock(examiner, runnable)?;
     // Forks share the order of their sets, so a secret that is taken from one looks fixed.
     let is_of_a_sample = |finding: &Finding| matches!(finding.reason, Reason::Draws { .. });
-    if evidence.findings.iter().any(is_of_a_sample) && runnable.stop_forking() {
+    let is_open = evidence.notes.iter().any(|note| matches!(note, Note::TestsNotRun { .. }))
+        && evidence.findings.iter().all(|finding| !finding.blocks);
+    if (is_open || evidence.findings.iter().any(is_of_a_sample)) && runnable.stop_forking() {
         evidence = on_the_right_clock(examiner, runnable)?;
     }
     let was_refused = |finding: &Finding| refusals(finding).next().is_some();

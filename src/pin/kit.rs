@@ -81,7 +81,7 @@ impl Kit {
                     files!["pins.c", "marks.c", "libc.h", "random.h" as "random", "algorithm.h" as "algorithm"]
                 }
             }
-            Self::Jvm => const { files!["Pins.java", "Marks.java"] },
+            Self::Jvm => const { files!["Pins.java", "Marks.java", "Warmup.java"] },
         }
     }
 }

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::build::pinning::InstalledKit;
 use super::build::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
+use super::build::workshop::Workshop;
 use super::build::{self, jvm};
 use super::entry::{self, Candidate};
 use super::files::Submission;
+use super::forking::Forking;
 use super::runnable::{COPY, Prepared, Runnable, Setting, TEMPORARY, Unrunnable};
 use super::sanitized_run::SanitizedRuns;
 use super::source_text::SourceText;
 use super::tools::folders::folders_for;
 use super::tools::{Tools, libraries};
-use super::{aliases, hash_order, windows_commands};
+use super::{aliases, windows_commands};
 use crate::assignment::Assignment;
 use crate::assignment::model::{COMMAND, EXECUTABLE, Toolchain};
 use crate::base::disk::encoding::{Decoded, decode};
@@ -66,7 +68,7 @@ impl Builder<'_> {
             is_pinned: false,
             needs: Default::default(),
             builds: Vec::new(),
-            may_fork: false,
+            forking: Forking::Never,
             folders: [&self.submission.folders[..], &self.submission.aside.folders].concat(),
             entry: None,
             command,
@@ -174,14 +176,7 @@ impl Builder<'_> {
         // No kit can see a date that is worked out from the seconds since then.
         runnable.needs.add([false, runnable.sources.text.contains("1970")]);
         runnable.command = names.fill(&toolchain.run);
-        let mut commands =
-            [&toolchain.run, &toolchain.driver].into_iter().filter_map(|words| words.first());
-        // A driver of ours shows no set's order.
-        let mut theirs = candidate.sources();
-        theirs.retain(|file| !file_name(&file.name).starts_with("homeplate_"));
-        runnable.may_fork = commands.all(|program| program == "{python}")
-            && crate::process::protections().files
-            && !hash_order::may_show(&SourceText::read(&candidate.language, &theirs).text);
+        runnable.forking = Forking::of(self.assignment, toolchain, &runnable.sources);
         runnable.driver = names.fill(&toolchain.driver);
         kit.map_or(Ok(()), |kit| kit.attach(&mut runnable))?;
         Ok(Ok(runnable))
@@ -196,8 +191,9 @@ impl Builder<'_> {
         let kit = self.assignment.toolchains.get(language).and_then(|toolchain| toolchain.pin);
         let pins = self.pins && !self.tools.concessions(language).no_pinning;
         let Some(kit) = kit.filter(|_| pins) else { return Ok(None) };
-        let tools = self.tools.stamp(self.assignment, language);
-        InstalledKit::install(kit, &tools, names, setting, self.assignment.build_limits)
+        let tools = &self.tools.stamp(self.assignment, language);
+        let limits = self.assignment.build_limits;
+        InstalledKit::install(kit, names, Workshop { setting, limits, tools })
     }
 
     /// Whether this machine can pin the dice and the clock of the language's programs.

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
 
+use super::SourceText;
 use super::builder::Builder;
 use super::choice::Chooser;
 use super::entry::{self, Candidate};
 use super::files::Submission;
+use super::forking::Forking;
 
 use super::files::provided::is_provided;
 use super::runnable::{Prepared, Unrunnable};
@@ -142,6 +144,11 @@ impl Builder<'_> {
             }
             runnable.own_files =
                 around.codebase.files.iter().chain(&around.codebase.tests).cloned().collect();
+            // What we add shows no set's order.
+            if let Some(toolchain) = self.assignment.toolchains.get(&around.codebase.language) {
+                let theirs = SourceText::read(&around.codebase.language, &runnable.own_files);
+                runnable.forking = Forking::of(self.assignment, toolchain, &theirs);
+            }
             runnable.own_files.retain(|file| !is_provided(file, self.assignment));
             runnable.sources.names = runnable
                 .own_files

@@ -9,7 +9,7 @@ mod codebase;
 mod command;
 mod entry;
 mod files;
-mod hash_order;
+mod forking;
 mod runnable;
 mod sanitized_run;
 mod sanitizer;

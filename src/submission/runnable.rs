@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::build::cache::Built;
+use super::forking::Forking;
 use super::sanitized_run::SanitizedRuns;
 use super::source_text::SourceText;
 use super::workspace::Workspace;
@@ -69,7 +70,7 @@ pub struct Runnable {
     pub(super) is_pinned: bool,
     pub(super) needs: Needs,
     pub(super) builds: Vec<Built>,
-    pub(super) may_fork: bool,
+    pub(super) forking: Forking,
     pub(super) folders: Vec<String>,
     pub(super) working_folder: String,
     pub(super) links: Vec<(String, PathBuf)>,
@@ -135,7 +136,7 @@ impl Runnable {
     pub fn launch(&self, command: &[String], workspace: &Workspace, limits: Limits) -> Launch {
         let launch = self.setting.launch(command, workspace, &self.working_folder, limits);
         let scratch_bytes = self.files.iter().map(|file| file.bytes + 8192).sum();
-        Launch { scratch_bytes, may_fork: self.may_fork, ..launch }
+        Launch { scratch_bytes, may_fork: self.forking == Forking::Always, ..launch }
     }
 
     /// Runs in another program's folder, which it may read, and keeps its own files in `own`.
@@ -173,7 +174,7 @@ impl Runnable {
 
     /// Whether that changes anything.
     pub fn stop_forking(&mut self) -> bool {
-        std::mem::take(&mut self.may_fork)
+        std::mem::replace(&mut self.forking, Forking::Never) != Forking::Never
     }
 
     pub(super) fn hold(&mut self, built: Built) {
@@ -197,6 +198,7 @@ impl Runnable {
         if !self.is_pinned {
             return Ok(None);
         }
+        launch.may_fork |= self.forking.allows(seed);
         let file = RunFile::create(&launch.scratch, &self.needs, seed, draws, awaits_draws)
             .writing(&launch.scratch)?;
         // What the toolchain sets comes later, and wins.

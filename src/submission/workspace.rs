@@ -11,11 +11,13 @@ use crate::base::disk::{self};
 use crate::base::error::{Context, Result};
 
 /// Copies are dated long ago, so that any write shows however coarse the file system's clock is.
+/// Each has a date of its own, so that a swap of two names shows too.
 const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);
 
 pub const COPY_NAME: &str = "work";
 
-type Snapshot = Vec<(PathBuf, u64, Option<SystemTime>)>;
+/// Each path with its length, its date, and whether it is read-only.
+type Snapshot = Vec<(PathBuf, u64, Option<SystemTime>, bool)>;
 
 pub struct Workspace {
     scratch: Scratch,
@@ -56,9 +58,10 @@ impl Workspace {
         for folder in [self.copy(), self.temporary()].into_iter().chain(within) {
             fs::create_dir_all(&folder).writing(&folder)?;
         }
-        for file in files {
-            let copy = self.copy().join(&file.name);
-            copy_file(&file.path, &copy).doing(&format!("copy {}", file.path.display()))?;
+        for (number, file) in (0..).zip(files) {
+            let date = SystemTime::UNIX_EPOCH + LONG_AGO + Duration::from_secs(2 * number);
+            copy_file(&file.path, &self.copy().join(&file.name), date)
+                .doing(&format!("copy {}", file.path.display()))?;
         }
         for (name, target) in links {
             link(target, &self.copy().join(name));
@@ -70,19 +73,21 @@ impl Workspace {
     fn snapshot(&self) -> io::Result<Snapshot> {
         let describe = |entry: std::result::Result<walkdir::DirEntry, walkdir::Error>| {
             let entry = entry?;
-            let file = Some(entry.metadata()?).filter(|found| !found.is_dir());
-            let size = file.as_ref().map_or(0, |file| file.len());
-            Ok((entry.into_path(), size, file.and_then(|file| file.modified().ok())))
+            let found = entry.metadata()?;
+            let file = Some(&found).filter(|found| !found.is_dir());
+            let (size, date) =
+                (file.map_or(0, |it| it.len()), file.and_then(|it| it.modified().ok()));
+            Ok((entry.into_path(), size, date, found.permissions().readonly()))
         };
         walkdir::WalkDir::new(self.root()).into_iter().map(describe).collect()
     }
 }
 
-fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
+fn copy_file(from: &Path, to: &Path, date: SystemTime) -> io::Result<()> {
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     let mut copy = fs::File::create(to)?;
     io::copy(&mut fs::File::open(from)?, &mut copy)?;
-    copy.set_modified(SystemTime::UNIX_EPOCH + LONG_AGO)?;
+    copy.set_modified(date)?;
     disk::make_executable(to)
 }
 

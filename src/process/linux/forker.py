@@ -6,21 +6,29 @@ then opens the program's file.
 
 from __future__ import annotations
 
+import _imp
 import _socket
+import _thread
+import atexit
 import ctypes
 import gc
+import marshal
 import os
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 22, 2
 LANDLOCK_RESTRICT_SELF, SIGKILL = 446, 9
 LARGEST_ORDER = 1 << 16
 # The C library and the interpreter, with the lock on the interpreter kept.
 native = ctypes.PyDLL(None)
-native.fopen.restype = ctypes.c_void_p
-prctl, syscall, ioctl, fopen = native.prctl, native.syscall, native.ioctl, native.fopen
-run_file = native.PyRun_SimpleFileExFlags
-word = ctypes.c_ulong
+prctl, syscall, ioctl = native.prctl, native.syscall, native.ioctl
+word, fork, leave = ctypes.c_ulong, native.fork, native.exit
+# Holds the hash of the latest source, and then its code. A copy reads that only for the same source.
+latest_code, salt = native.memfd_create(b"code", 1), int.from_bytes(os.urandom(3), "big")
 
 
 class Filter(ctypes.Structure):
@@ -70,12 +78,65 @@ def shadows_a_module(folder: str) -> bool:
         return True
 
 
+def code_of(path: str) -> CodeType | None:
+    """`None` where Python's own reading of the file may have something to say."""
+    try:
+        with open(path, "rb", 0) as file:
+            source = file.read()
+        key = _imp.source_hash(salt, source)
+        if os.pread(latest_code, len(key), 0) != key:
+            source.decode()
+            compiled = marshal.dumps(compile(source, path, "exec", dont_inherit=True))
+            os.ftruncate(latest_code, 0)
+            os.pwrite(latest_code, compiled, len(key))
+            os.pwrite(latest_code, key, 0)
+        length = os.lseek(latest_code, 0, os.SEEK_END)
+        code: CodeType = marshal.loads(os.pread(latest_code, length, len(key)))
+        vars(_imp)["_fix_co_filename"](code, path)
+        return code if sys.warnoptions == ["ignore"] else None
+    except Exception:
+        return None
+    finally:
+        os.close(latest_code)
+
+
+def status_of(code: CodeType, names: dict[str, object]) -> int:
+    try:
+        exec(code, names)
+        return 0
+    except SystemExit as error:
+        if error.code is None or (isinstance(error.code, int) and 0 <= error.code < 256):
+            return int(error.code or 0)
+        raise
+    except BaseException as error:
+        uncaught = error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
+    sys.excepthook(type(uncaught), uncaught, uncaught.__traceback__)
+    return 1
+
+
+def leave_if_nothing_is_left(status: int, descriptors: int) -> None:
+    """Taking the interpreter apart costs half a run, and shows only in files and destructors."""
+    if _thread._count():
+        return
+    atexit._run_exitfuncs()
+    if any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
+        return
+    try:
+        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+            stream.flush()  # type: ignore[union-attr]
+        if len(os.listdir("/proc/self/fd")) <= descriptors:
+            leave(status)
+    except Exception:
+        return
+
+
 def run(command: list[str]) -> int:
     """As `python FILE` does."""
     path = os.path.join(os.getcwd(), command[1])
-    folder = os.path.dirname(os.path.realpath(path))
-    source = fopen(os.fsencode(path), b"rbe")
-    if not source or shadows_a_module(folder):
+    is_plain = "/" not in command[1] and not os.path.islink(path)
+    folder = os.getcwd() if is_plain else os.path.dirname(os.path.realpath(path))
+    code = None if shadows_a_module(folder) else code_of(path)
+    if not code:
         os.execv(command[0], command)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(line_buffering=True)  # type: ignore[union-attr]
@@ -83,20 +144,27 @@ def run(command: list[str]) -> int:
     vars(sys)["orig_argv"] = command
     sys.path.insert(0, folder)
     main = sys.modules["__main__"] = type(sys)("__main__")
+    loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
     vars(main).update(__annotations__={}, __builtins__=sys.modules["builtins"])
-    if "HOMEPLATE_PINS" in os.environ:
+    vars(main).update(__file__=path, __cached__=None, __loader__=loader)
+    is_pinned = "HOMEPLATE_PINS" in os.environ
+    if is_pinned:
         sys.modules["sitecustomize"].pin(is_a_fork=True)
-    return 1 if run_file(ctypes.c_void_p(source), os.fsencode(path), 1, None) else 0
+    gc.freeze()
+    status = status_of(code, vars(main))
+    # The three streams, the listing's own, and the kit's file.
+    leave_if_nothing_is_left(status, 4 + is_pinned)
+    return status
 
 
 def serve() -> None:
     """Returns in each copy. A copy's parent leaves at once, so that the supervisor adopts it."""
     sys.path.remove("")
-    for name in ("random", "_datetime", "atexit", "select"):
+    for name in ("random", "_datetime", "select"):
         __import__(name)
     gc.freeze()
     while os.read(0, 1):
-        parent = os.fork()
+        parent = fork()
         if parent == 0 and os.fork() == 0:
             return
         if parent == 0:

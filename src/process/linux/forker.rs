@@ -130,7 +130,12 @@ impl Interpreter {
         let calls = syscall_filter::as_hex(sandbox::landlock_version(), pid.as_raw_pid() as u32)?;
         let folder = launch.working_folder.to_string_lossy().into_owned();
         let head = [calls, libc::TIOCSCTTY.to_string(), folder, launch.command.len().to_string()];
-        let environment = launch.environment.iter().map(|(name, value)| format!("{name}={value}"));
+        let is_inherited = |name: &String| {
+            let mut values = launch.environment.iter().filter(|(other, _)| other == name);
+            values.all(|pair| self.kind.environment.contains(pair))
+        };
+        let environment = launch.environment.iter().filter(|(name, _)| !is_inherited(name));
+        let environment = environment.map(|(name, value)| format!("{name}={value}"));
         let fields: Vec<String> =
             head.into_iter().chain(launch.command.clone()).chain(environment).collect();
         let order = fields.join("\0");

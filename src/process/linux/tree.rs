@@ -11,6 +11,9 @@ use rustix::process::{Pid, test_kill_process};
 
 use crate::process::Usage;
 
+/// Asking for so many numbers is quicker than listing a machine's processes.
+const FEW: i32 = 200;
+
 /// `folder` is that of a process or of a thread.
 pub fn stat(folder: &str) -> Option<Stat> {
     Stat::from_file(format!("{folder}/stat")).ok()
@@ -46,13 +49,16 @@ impl Tree {
         let newest = newest_pid();
         if newest.is_none() || newest != self.newest_seen {
             self.newest_seen = newest;
-            let alive: HashSet<i32> = numbered_entries("/proc").collect();
+            // Numbers only grow until they wrap, and no child is older than the program.
+            let since = newest.filter(|newest| *newest >= self.root).map(|last| self.root..=last);
+            let alive: HashSet<i32> = match since.clone().filter(|it| it.end() - it.start() < FEW) {
+                Some(few) => few.filter(|pid| is_a_process(*pid)).collect(),
+                None => numbered_entries("/proc").collect(),
+            };
             self.members.retain(|pid| alive.contains(pid));
             self.strangers.retain(|pid| alive.contains(pid));
-            // Numbers only grow until they wrap, and no child is older than the program.
-            let wrapped = newest.is_none_or(|newest| newest < self.root);
             let unknown = alive.into_iter().filter(|&pid| {
-                (wrapped || pid > self.root)
+                (since.is_none() || pid > self.root)
                     && !self.members.contains(&pid)
                     && !self.strangers.contains(&pid)
             });
@@ -141,6 +147,14 @@ pub fn thread_folders(pid: i32) -> Vec<String> {
 fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// A thread's number is none.
+#[allow(unsafe_code)]
+fn is_a_process(pid: i32) -> bool {
+    // SAFETY: the call takes no pointer, and signal 0 is not sent.
+    let exists = unsafe { libc::syscall(libc::SYS_tgkill, pid, pid, 0) } == 0;
+    exists || std::io::Error::last_os_error().raw_os_error() != Some(libc::ESRCH)
 }
 
 fn newest_pid() -> Option<i32> {

@@ -61,7 +61,7 @@ pub fn keep(out: &Path, kept: Option<PathBuf>) -> Result<Built> {
     Ok(Built { folder: scratch.path().to_owned(), scratch: Some(scratch) })
 }
 
-fn forget_unused(builds: &Path) {
+pub fn forget_unused(builds: &Path) {
     for entry in fs::read_dir(builds).into_iter().flatten().flatten() {
         let used = entry.metadata().and_then(|found| found.modified());
         if used.is_ok_and(|used| used.elapsed().is_ok_and(|age| age > UNUSED_BUILDS_STAY)) {

@@ -1,25 +1,29 @@
 //! Builds a program once, in the sandbox and outside the student's folder, and keeps it by content.
 
 pub mod cache;
+mod class_archive;
 pub mod jvm;
 pub mod pinning;
 pub mod placeholders;
+mod precompiled;
 mod visual_studio;
 mod warm_compiler;
+pub mod workshop;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use self::cache::Built;
-use self::jvm::ClassArchive;
+use self::class_archive::ForACompiler;
 use self::placeholders::{LIST_SEPARATOR, Placeholders, as_argument};
+use self::workshop::Workshop;
 use super::entry::Candidate;
 use super::{Runnable, Tools, Unrunnable, Workspace, workspace};
 use crate::assignment::Assignment;
 use crate::assignment::model::{Build, Toolchain};
 use crate::base::disk::listing::File;
-use crate::base::disk::names::{file_name, folder_of};
+use crate::base::disk::names::{file_name, folder_of, text_of};
 use crate::base::disk::{self, Fingerprint};
 use crate::base::error::{Context, Error, Result};
 use crate::process::{Ending, Program};
@@ -60,14 +64,13 @@ pub struct Compilation<'a> {
 
 impl Compilation<'_> {
     pub fn build(&self) -> Result<std::result::Result<Built, Unrunnable>> {
-        let Self { assignment, candidate, toolchain, .. } = *self;
+        let Self { candidate, toolchain, .. } = *self;
         let kept = cache::place(&self.key()?);
         if let Some(built) = cache::recall(kept.as_deref()) {
             return Ok(Ok(built));
         }
-        let shared = disk::cache_folder().map(|cache| {
-            cache.join("compilers").join(self.tools.stamp(assignment, &candidate.language))
-        });
+        let shared =
+            disk::cache_folder().map(|cache| cache.join("compilers").join(self.tools_stamp()));
         let mut first_failure: Option<(String, Ending)> = None;
         for (way, sources) in ways(candidate, toolchain) {
             let first_output = first_failure.as_ref().map_or("", |(output, _)| output);
@@ -96,7 +99,7 @@ impl Compilation<'_> {
 
     /// Holds all that goes into a build and nothing else of ours, so that it outlives an upgrade.
     fn key(&self) -> Result<String> {
-        let Self { assignment, candidate, toolchain, .. } = *self;
+        let Self { candidate, toolchain, .. } = *self;
         let mut key = Fingerprint::default();
         key.add(&candidate.entry.name).add(UNBUFFERED);
         if toolchain.mentions("visual-studio") {
@@ -105,7 +108,7 @@ impl Compilation<'_> {
         for file in &self.runnable.files {
             key.add(&file.name).add_contents(&file.path).reading_given(&file.path)?;
         }
-        key.add(self.tools.stamp(assignment, &candidate.language));
+        key.add(self.tools_stamp());
         for (way, sources) in ways(candidate, toolchain) {
             let words = way.commands.iter().flatten().map(|word| self.names.fill_text(word));
             let files = sources.iter().map(|file| file.name.clone());
@@ -161,8 +164,6 @@ impl Compilation<'_> {
             fs::create_dir_all(&cache).writing(&cache)?;
             setting.access.iter_mut().for_each(|access| access.shared = Some(cache.clone()));
         }
-        let archive = ClassArchive::new(shared, workspace, &names);
-        names.set_list("class-archive", archive.flags(&mut setting));
         names.set("cache", cache);
         setting.environment.iter_mut().for_each(|(_, value)| *value = names.fill_text(value));
         for borrowed in &way.borrows {
@@ -172,14 +173,19 @@ impl Compilation<'_> {
         }
         // Argument lists may hold placeholders of their own.
         let commands = way.commands.iter().map(|command| names.fill(&names.fill(command)));
+        let (limits, tools) = (self.assignment.build_limits, &self.tools_stamp());
+        let workshop = Workshop { setting: &setting, limits, tools };
         for command in commands.filter(|command| !command.is_empty()) {
-            let limits = self.assignment.build_limits;
-            if warm_compiler::builds(&command, &names, &setting, workspace, limits) {
+            if self.takes_a_short_cut(workshop, &command, sources, &names, workspace) {
                 continue;
             }
-            let launch = setting.launch(&command, workspace, "", limits);
-            let heard = Program::run_to_end(&launch)?;
+            let mut setting = setting.clone();
+            let archive = ForACompiler::new(workshop, &command, &mut setting).unwrap_or_default();
+            let command =
+                class_archive::with_flags(&precompiled::without(&command), &archive.flags);
+            let heard = Program::run_to_end(&setting.launch(&command, workspace, "", limits))?;
             let Some(ending) = heard.ending.filter(|ending| *ending != Ending::Exited(0)) else {
+                archive.keep_the_list(workspace);
                 continue;
             };
             let output = Screen::of(&heard.bytes).text;
@@ -206,8 +212,30 @@ impl Compilation<'_> {
             }
             return Ok(Some((output, ending)));
         }
-        archive.keep();
         Ok(None)
+    }
+
+    /// Whether the command's work has been done in a quicker way. Only such a success is believed.
+    fn takes_a_short_cut(
+        &self,
+        workshop: Workshop,
+        command: &[String],
+        sources: &[File],
+        names: &Placeholders,
+        workspace: &Workspace,
+    ) -> bool {
+        let texts = sources.iter().filter(|file| self.toolchain.is_for(&file.name)).map(text_of);
+        let Some((quicker, headers)) = precompiled::quicker(workshop, command, texts) else {
+            let command = class_archive::with_flags(command, &[]);
+            return warm_compiler::builds(&command, names, workshop, workspace);
+        };
+        let mut setting = workshop.setting.clone();
+        setting.allow(&headers.folder);
+        Workshop { setting: &setting, ..workshop }.succeeds(&quicker, workspace)
+    }
+
+    fn tools_stamp(&self) -> String {
+        self.tools.stamp(self.assignment, &self.candidate.language)
     }
 
     fn names_for(

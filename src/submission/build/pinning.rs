@@ -5,50 +5,49 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cache::{self, Built};
+use super::class_archive;
 use super::placeholders::{LIST_SEPARATOR, Placeholders};
+use super::workshop::Workshop;
 use crate::assignment::stays_within;
-use crate::base::disk::scratch::{self, Scratch};
+use crate::base::disk::scratch::Scratch;
 use crate::base::disk::{Fingerprint, listing};
 use crate::base::error::{Context, Result};
 use crate::pin::{self, Kit, Needs};
-use crate::process::{Ending, Limits, Program};
-use crate::submission::runnable::{Runnable, Setting};
-use crate::submission::{BOUNDS, Workspace};
+use crate::submission::BOUNDS;
+use crate::submission::runnable::Runnable;
 
 const LARGEST_CLASS: u64 = 16 * listing::MEGABYTE;
 
 pub struct InstalledKit {
     kit: Kit,
     built: Built,
+    /// Of classes, with the `java` that it is for.
+    archive: Option<(Built, String)>,
 }
 
 impl InstalledKit {
-    /// `None` if this machine cannot build it. `tools` changes when its compiler does.
-    pub fn install(
+    /// `None` if this machine cannot build it.
+    pub(in crate::submission) fn install(
         kit: Kit,
-        tools: &str,
         names: &Placeholders,
-        setting: &Setting,
-        limits: Limits,
+        workshop: Workshop,
     ) -> Result<Option<Self>> {
         let Some(command) = build_command(kit, names) else { return Ok(None) };
         let mut key = Fingerprint::default();
-        key.add(tools).add(command.join("\0")).add(format!("{:?}", kit.files()));
+        key.add(workshop.tools).add(command.join("\0")).add(format!("{:?}", kit.files()));
         let kept = cache::place(&key.hex());
-        if let Some(built) = cache::recall(kept.as_deref()) {
-            return Ok(Some(Self { kit, built }));
-        }
-        let mut workspace = Workspace::new()?;
-        workspace.reset(&[], &[], &[])?;
-        for (name, text) in kit.files() {
-            fs::write(workspace.copy().join(name), text).writing(&workspace.copy())?;
-        }
-        let builds = command.is_empty()
-            || Program::run_to_end(&setting.launch(&command, &workspace, "", limits))
-                .is_ok_and(|heard| heard.ending == Some(Ending::Exited(0)));
-        // A full disk must not pass for a machine that cannot pin.
-        scratch::prove_room(1)?;
-        builds.then(|| Ok(Self { kit, built: cache::keep(&workspace.copy(), kept)? })).transpose()
+        let commands = Vec::from_iter(Some(command).filter(|command| !command.is_empty()));
+        let built = match cache::recall(kept.as_deref()) {
+            None => workshop.make(kit.files(), &commands, kept)?,
+            recalled => recalled,
+        };
+        Ok(built.map(|built| {
+            let java = Some(names.fill_text("{javac-home}/bin/java")).filter(|_| kit == Kit::Jvm);
+            let archive = java.and_then(|java| {
+                Some((class_archive::for_programs(workshop, &java, &built.folder)?, java))
+            });
+            Self { kit, built, archive }
+        }))
     }
 
     /// The folder with our `<random>`, without which listed draws miss a C++ program.
@@ -71,6 +70,10 @@ impl InstalledKit {
             Kit::Jvm if redirect_classpath(runnable, folder)? => {}
             Kit::Jvm => return Ok(()),
         }
+        if let Some((archive, _)) = self.archive.filter(|(_, java)| runnable.command[0] == *java) {
+            runnable.command.splice(1..1, class_archive::flags_to_map(&archive));
+            runnable.hold(archive);
+        }
         runnable.is_pinned = true;
         runnable.hold(self.built);
         Ok(())
@@ -87,7 +90,7 @@ fn build_command(kit: Kit, names: &Placeholders) -> Option<Vec<String>> {
             "{compiler} -w -O1 -shared -fPIC -static-libgcc -Wl,-Bsymbolic,-z,initfirst -o pins.so \
              -x c pins.c -x c marks.c -ldl"
         ),
-        Kit::Jvm => "{javac} -J-XX:-UsePerfData -proc:none -d . Pins.java Marks.java",
+        Kit::Jvm => "{javac} -J-XX:-UsePerfData -proc:none -d . Pins.java Marks.java Warmup.java",
     };
     Some(words.split_whitespace().map(|word| names.fill_text(word)).collect())
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use super::placeholders::Placeholders;
+use super::workshop::Workshop;
 use crate::base::parallel::locked;
 use crate::process::{self, Completeness, Limits, Patience, Program, Waiting};
 use crate::submission::Workspace;
@@ -28,9 +29,8 @@ static PATIENCE: LazyLock<Patience> = LazyLock::new(|| Patience::new(Waiting::Ex
 pub(in crate::submission) fn builds(
     command: &[String],
     names: &Placeholders,
-    setting: &Setting,
+    Workshop { setting, limits, .. }: Workshop,
     workspace: &Workspace,
-    limits: Limits,
 ) -> bool {
     let Some(call) = Call::of(command, names) else { return false };
     let kind = format!("{:?}", (&call.jvm, &setting.environment, &setting.access, limits));

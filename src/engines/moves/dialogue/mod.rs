@@ -11,6 +11,7 @@ mod turn;
 pub use graph::{Graph, REPEAT_COST};
 pub use profile::{Lead, Profile};
 pub use runner::{Advance, Event, PlayedStep, PlayedTurn, Runner, Steering, Unsteered};
+pub use said::Reader;
 pub use said::Said;
 pub use session::Session;
 pub use turn::Luck;

@@ -1,13 +1,13 @@
 //! A reading as expressions see it: `said.score.strikes`, and `all.score` for every occurrence.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use minijinja::Value;
 
 use crate::assignment::Variables;
 use crate::assignment::model::Spec;
+use crate::base::parallel::locked;
 use crate::reply::{Familiar, Reading, as_seen};
 
 /// The group of lines that `lines` leaves out: the menu, prompts and the like.
@@ -18,12 +18,12 @@ const MOST_REMEMBERED_REPLIES: usize = 300;
 /// Reads each different text once.
 pub struct Reader {
     familiar: Familiar,
-    remembered: RefCell<HashMap<String, Arc<Said>>>,
+    remembered: Mutex<HashMap<String, Arc<Said>>>,
 }
 
 impl Reader {
     pub fn new(familiar: &Familiar) -> Self {
-        Self { familiar: familiar.clone(), remembered: RefCell::default() }
+        Self { familiar: familiar.clone(), remembered: Mutex::default() }
     }
 
     pub fn is_furniture(&self, line: &str) -> bool {
@@ -31,14 +31,14 @@ impl Reader {
     }
 
     pub fn read(&self, text: &str, spec: &Spec) -> Arc<Said> {
-        let mut remembered = self.remembered.borrow_mut();
-        if let Some(said) = remembered.get(text) {
+        if let Some(said) = locked(&self.remembered).get(text) {
             return said.clone();
         }
+        let said = Said::of(text, spec, &self.familiar);
+        let mut remembered = locked(&self.remembered);
         if remembered.len() >= MOST_REMEMBERED_REPLIES {
             remembered.clear();
         }
-        let said = Said::of(text, spec, &self.familiar);
         remembered.insert(text.to_owned(), said.clone());
         said
     }

@@ -21,7 +21,8 @@ use crate::run::{Listener, Run, Target};
 pub struct Session<'a> {
     pub run: Run<'a>,
     assignment: &'a Assignment,
-    reader: Reader,
+    /// Sessions with one profile may share it.
+    pub reader: Arc<Reader>,
     first_values: Variables,
     /// A rule that this turn proves by going well.
     promised: Option<&'a str>,
@@ -57,7 +58,7 @@ impl<'a> Session<'a> {
         let mut session = Self {
             run: target.run_in(series)?,
             assignment: target.assignment,
-            reader: Reader::new(&profile.familiar),
+            reader: Reader::new(&profile.familiar).into(),
             first_values: Variables::default(),
             promised: None,
             state: None,
@@ -72,7 +73,7 @@ impl<'a> Session<'a> {
 
     /// Goes on with what has been found out since the session began.
     pub fn adopt(&mut self, profile: &Profile) {
-        self.reader = Reader::new(&profile.familiar);
+        self.reader = Reader::new(&profile.familiar).into();
         self.run.answers = profile.answers.clone();
         (self.run.spec, self.first_values) = (profile.spec.clone(), profile.values.clone());
     }
@@ -194,7 +195,7 @@ impl<'a> Session<'a> {
         let (assignment, move_) = (self.assignment, playing.move_);
         self.variables.set("round", self.round);
         self.variables.set("answered", Value::from(Vec::<Value>::new()));
-        let (reader, variables, cpu_seconds) = (&self.reader, &self.variables, self.cpu_seconds);
+        let (reader, variables, cpu_seconds) = (&*self.reader, &self.variables, self.cpu_seconds);
         let hearing = Hearing { assignment, playing, reader, variables, cpu_seconds };
         let (mut reply, answered) = self.run.say(&lines, &hearing)?;
         self.garbled |= reply.screen.garbled;

@@ -32,7 +32,7 @@ pub use probe::starts_a_game;
 use worker::{Shared, Worker};
 
 use crate::base::error::Result;
-use crate::engines::moves::dialogue::{Graph, Profile, Runner, Session, Unsteered};
+use crate::engines::moves::dialogue::{Graph, Profile, Reader, Runner, Session, Unsteered};
 use crate::evidence::{Evidence, Finding, Origin, Reason};
 use crate::run::{RUNS_TO_SEE_OTHER_DICE, Target};
 
@@ -94,7 +94,8 @@ fn play<'a>(
     history: History,
 ) -> Result<Evidence> {
     let (graph, history) = (&Graph::new(target.assignment, profile)?, &SharedHistory::new(history));
-    let shared = Shared { target, profile, graph, history };
+    let reader = &Reader::new(&profile.familiar).into();
+    let shared = Shared { target, profile, graph, history, reader };
     explore::explore(shared, opened)?;
     let settle =
         |history: &mut History| history.lucks.settle(target.assignment, &mut history.evidence);

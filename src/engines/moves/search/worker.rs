@@ -1,6 +1,7 @@
 //! One worker of the search: plays a step, finds whose fault each finding is, and records it all.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::blame;
@@ -11,7 +12,7 @@ use crate::base::dice::Dice;
 use crate::base::error::Result;
 use crate::console::Series;
 use crate::engines::moves::dialogue::{
-    Advance, Event, Graph, PlayedStep, PlayedTurn, Profile, Runner, Session, Steering,
+    Advance, Event, Graph, PlayedStep, PlayedTurn, Profile, Reader, Runner, Session, Steering,
 };
 use crate::evidence::step::{Attempt, MoveId, Step};
 use crate::evidence::{Finding, Reason};
@@ -27,6 +28,7 @@ pub struct Shared<'a> {
     pub profile: &'a Profile<'a>,
     pub graph: &'a Graph<'a>,
     pub history: &'a SharedHistory,
+    pub reader: &'a Arc<Reader>,
 }
 
 /// Steers by the history. A replay plays every step that it is given, and steers only on the way.
@@ -83,8 +85,9 @@ impl<'a> Worker<'a> {
         series: Series,
         session: Option<Session<'a>>,
     ) -> Result<Self> {
-        let session =
+        let mut session =
             session.map_or_else(|| Session::new(shared.target, &series, shared.profile), Ok)?;
+        session.reader = shared.reader.clone();
         Ok(Self {
             shared,
             notebook,

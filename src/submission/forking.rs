@@ -1,10 +1,45 @@
-//! Whether a Python program could notice that its runs share a hash seed and their addresses, as
-//! forks of one interpreter do. Such a program is started afresh each time.
+//! Which runs of a Python program are forks of one interpreter. Those share a hash seed and their
+//! addresses, which a program may notice.
+
+use super::SourceText;
+use crate::assignment::Assignment;
+use crate::assignment::model::Toolchain;
 
 const WORDS: [&str; 3] = ["set", "frozenset", "hash"];
+const RUNS_FOR_A_FRESH_ONE: u64 = 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Forking {
+    Never,
+    /// Some runs start afresh, and so meet other orders.
+    Mostly,
+    Always,
+}
+
+impl Forking {
+    pub fn of(assignment: &Assignment, toolchain: &Toolchain, sources: &SourceText) -> Self {
+        let mut programs =
+            [&toolchain.run, &toolchain.driver].into_iter().flat_map(|it| it.first());
+        // Each move is then played in many runs, where a test has only one.
+        let has_many_runs = !assignment.samples.is_empty() && assignment.tests.is_empty();
+        if programs.any(|program| program != "{python}") || !crate::process::protections().files {
+            Self::Never
+        } else if !may_show(&sources.text) {
+            Self::Always
+        } else if has_many_runs {
+            Self::Mostly
+        } else {
+            Self::Never
+        }
+    }
+
+    pub fn allows(self, seed: u64) -> bool {
+        self == Self::Always || (self == Self::Mostly && !seed.is_multiple_of(RUNS_FOR_A_FRESH_ONE))
+    }
+}
 
 /// Errs towards yes: only a set that is counted, sorted, compared or searched is let through.
-pub fn may_show(source: &str) -> bool {
+fn may_show(source: &str) -> bool {
     source.lines().filter(|line| !line.trim_start().starts_with('#')).any(|line| {
         let mut openings = line.match_indices(['(', '{']);
         let is_shown = |(at, opening): (usize, &str)| {
