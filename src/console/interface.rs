@@ -127,6 +127,8 @@ pub trait Console: Send {
 /// Makes the consoles of one program, and knows what is true of them all.
 pub trait Launcher: Sync {
     fn console(&self) -> Result<Box<dyn Console + '_>>;
+    /// Does ahead of time what only the first of the runs on one thread pays for.
+    fn warm_up(&self) {}
     fn pinning(&self) -> Pinning;
     /// Whether the program leaves the processor idle, so that many copies can run at once.
     fn sleeps(&self) -> bool;

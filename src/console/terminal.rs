@@ -97,6 +97,14 @@ impl Launcher for Terminals<'_> {
         })
     }
 
+    fn warm_up(&self) {
+        if self.runnable.always_forks()
+            && let Ok(mut console) = self.console()
+        {
+            let _ = console.clean().and_then(|()| console.start(&RunSpec::default()));
+        }
+    }
+
     fn pinning(&self) -> Pinning {
         self.runnable.pinning()
     }

@@ -31,6 +31,8 @@ pub struct Launch {
     pub limits: Limits,
     /// The command is Python and a file, which may run in a fork of a started interpreter.
     pub may_fork: bool,
+    /// Modules that the file begins by importing, which that interpreter may have loaded.
+    pub imports: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -38,16 +38,19 @@ pub fn protections() -> Protections {
     })
 }
 
+/// A launch's `may_fork` and `imports`.
+type Forks = (bool, Vec<String>);
+
 struct Supervisor {
     pid: i32,
     orders: ChildStdin,
     news: BufReader<ChildStdout>,
-    /// It keeps an interpreter to fork, which any other program would cost it.
-    forks: Option<bool>,
+    /// It may keep an interpreter to fork, which a program of another kind would cost it.
+    forks: Option<Forks>,
 }
 
 impl Supervisor {
-    fn hire(forks: Option<bool>) -> io::Result<Self> {
+    fn hire(forks: Option<Forks>) -> io::Result<Self> {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(at) = idle.iter().rposition(|one| one.forks.is_none() || one.forks == forks) {
             let mut hired = idle.remove(at);
@@ -89,7 +92,7 @@ pub struct Child {
 impl Child {
     pub fn spawn(launch: &Launch) -> io::Result<Self> {
         let (master, slave, terminal) = open_terminal()?;
-        let mut supervisor = Supervisor::hire(Some(launch.may_fork))?;
+        let mut supervisor = Supervisor::hire(Some((launch.may_fork, launch.imports.clone())))?;
         supervisor.order(&Order::Start(Box::new(launch.clone()), terminal.clone()))?;
         match supervisor.hear()? {
             News::Started(pid, bystander) => {

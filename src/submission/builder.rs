@@ -73,6 +73,7 @@ impl Builder<'_> {
             entry: None,
             command,
             driver: Vec::new(),
+            driver_imports: None,
             files: [&self.submission.files[..], &self.submission.aside.files].concat(),
             working_folder: String::new(),
             links: Vec::new(),

@@ -62,6 +62,8 @@ pub struct Runnable {
     pub command: Vec<String>,
     /// Starts the function driver, whose path stands as `{driver}`.
     pub driver: Vec<String>,
+    /// The path of that driver, and the modules that it imports.
+    pub driver_imports: Option<(String, Vec<String>)>,
     pub files: Vec<File>,
     pub sources: SourceText,
     /// The source files that the student wrote.
@@ -124,6 +126,7 @@ impl Setting {
             access: self.access.clone(),
             limits,
             may_fork: false,
+            imports: Vec::new(),
         }
     }
 }
@@ -136,7 +139,9 @@ impl Runnable {
     pub fn launch(&self, command: &[String], workspace: &Workspace, limits: Limits) -> Launch {
         let launch = self.setting.launch(command, workspace, &self.working_folder, limits);
         let scratch_bytes = self.files.iter().map(|file| file.bytes + 8192).sum();
-        Launch { scratch_bytes, may_fork: self.forking == Forking::Always, ..launch }
+        let driver = self.driver_imports.as_ref().filter(|(path, _)| command.get(1) == Some(path));
+        let imports = driver.map(|(_, imports)| imports.clone()).unwrap_or_default();
+        Launch { scratch_bytes, may_fork: self.forking == Forking::Always, imports, ..launch }
     }
 
     /// Runs in another program's folder, which it may read, and keeps its own files in `own`.
@@ -170,6 +175,10 @@ impl Runnable {
     pub fn give_a_tmp(&mut self) -> bool {
         let access = self.setting.access.as_mut();
         access.is_some_and(|access| !std::mem::replace(&mut access.own_tmp, true))
+    }
+
+    pub fn always_forks(&self) -> bool {
+        self.forking == Forking::Always && self.setting.access.is_some()
     }
 
     /// Whether that changes anything.

@@ -60,21 +60,13 @@ fn a_running_compiler_builds_each_student_from_their_own_files_alone() {
     needs!("javac");
     let main = "public class Main { public static void main(String[] a) { \
         System.out.println(Word.SAID + new java.util.Scanner(System.in).nextLine()); } }";
-    let desk = Desk::with(&[("task/assignment.toml", GREETING)]);
-    let words = ["Hello, ", "Hello, ", "Hello, ", "Bye, ", "", "Hello, "];
-    for (number, word) in words.iter().enumerate() {
-        desk.write(&format!("class/s{number}/Main.java"), format!("{main} // {number}"));
-        if !word.is_empty() {
-            let source = format!("class Word {{ static final String SAID = \"{word}\"; }}");
-            desk.write(&format!("class/s{number}/Word.java"), source);
-        }
+    let (desk, words) = (Desk::with(&[]), ["Hello, ", "Hello, ", "Hello, ", "Bye, ", "", "Hello, "]);
+    for (number, word) in words.iter().enumerate().filter(|(_, word)| !word.is_empty()) {
+        let source = format!("class Word {{ static final String SAID = \"{word}\"; }}");
+        desk.write(&format!("class/s{number}/Word.java"), source);
     }
-    let mut grade = desk.homeplate("grade class -a task --out out --jobs 1");
-    grade.env("HOMEPLATE_CACHE", desk.path("cache")).assert().success();
-    let mut grades = csv::Reader::from_path(desk.path("out/grades.csv")).unwrap();
-    let score = grades.headers().unwrap().iter().position(|name| name == "score").unwrap();
-    let scores: Vec<_> = grades.records().map(|row| row.unwrap()[score].to_owned()).collect();
-    assert_eq!(scores, ["2", "2", "2", "0", "0", "2"]);
+    let programs = Vec::from_iter((0..words.len()).map(|number| format!("{main} // {number}")));
+    assert_eq!(scores_in_a_row(&desk, "Main.java", &programs), ["2", "2", "2", "0", "0", "2"]);
     assert!(desk.read("out/feedback/s4.html").contains("cannot find symbol"));
 }
 
@@ -89,4 +81,75 @@ fn a_sample_that_fails_in_forks_is_taken_again_from_fresh_starts() {
     "#;
     let program = "kind = set\nprint('You rolled', kind('123456').pop())";
     Desk::with(&[("a.py", program), ("task.toml", task)]).check("a.py -a task.toml").passes();
+}
+
+#[test]
+fn a_fork_ends_as_python_does() {
+    needs!("python3");
+    let program = r#"
+import atexit, sys, threading
+class Noisy:
+    def __del__(self): print("gone")
+way = sys.argv[1]
+if way == "file": kept = open("out.txt", "w"); kept.write("saved")
+if way == "object": kept = Noisy()
+if way == "hook": atexit.register(print, "hook")
+if way == "thread": threading.Timer(0.05, print, ["late"]).start()
+if way == "prompt": print("no line break", end="")
+if way == "status": sys.exit(3)
+if way == "text": sys.exit("why")
+"#;
+    let ways = [
+        ("file", "leaves.'out.txt' = 'saved'"),
+        ("object", "output = 'gone'"),
+        ("hook", "output = 'hook'"),
+        ("thread", "output = 'late'"),
+        ("prompt", "output = 'no line break'"),
+        ("status", "exit = 3"),
+        ("text", "output = 'why'\nexit = 1"),
+    ];
+    let tests = ways.map(|(way, wanted)| format!("[[test]]\nrule = 'a'\nargs = ['{way}']\n{wanted}\n"));
+    let task = format!("rule.a = {{}}\n{}", tests.concat());
+    Desk::with(&[("a.py", program), ("task.toml", &task)]).check("a.py -a task.toml").passes();
+}
+
+/// Grades programs one after another in one cache, and gives their scores.
+fn scores_in_a_row(desk: &Desk, name: &str, programs: &[String]) -> Vec<String> {
+    desk.write("task/assignment.toml", GREETING);
+    for (number, program) in programs.iter().enumerate() {
+        desk.write(&format!("class/s{number}/{name}"), program);
+    }
+    let mut grade = desk.homeplate("grade class -a task --out out --jobs 1");
+    grade.env("HOMEPLATE_CACHE", desk.path("cache")).assert().success();
+    let mut grades = csv::Reader::from_path(desk.path("out/grades.csv")).unwrap();
+    let score = grades.headers().unwrap().iter().position(|name| name == "score").unwrap();
+    grades.records().map(|row| row.unwrap()[score].to_owned()).collect()
+}
+
+#[test]
+fn a_fork_runs_its_own_students_code() {
+    needs!("python3");
+    let programs = ["Hello", "Howdy", "Hello"].map(|word| format!("print('{word}, ' + input())"));
+    assert_eq!(scores_in_a_row(&Desk::with(&[]), "a.py", &programs), ["2", "0", "2"]);
+}
+
+#[test]
+fn precompiled_headers_give_a_program_only_what_it_includes() {
+    needs!("g++");
+    let main = "int main() { char name[99]; gets_(name); std::printf(\"Hello, %s\", name); }";
+    let program = |headers: &str, more: &str| {
+        format!("{headers}#define gets_(to) std::fgets(to, 99, stdin)\n{more}{main}")
+    };
+    let (both, one) = ("#include <cstdio>\n#include <array>\n", "#include <cstdio>\n");
+    let programs = [
+        program(both, "std::array<int, 1> a;"),
+        program(both, "std::array<int, 2> a;"),
+        program(both, "std::array<int, 3> a"),
+        program(one, "using namespace std; int array; int *a = &array;"),
+    ];
+    let desk = Desk::with(&[]);
+    assert_eq!(scores_in_a_row(&desk, "a.cpp", &programs), ["2", "2", "0", "2"]);
+    let mut kept = std::fs::read_dir(desk.path("cache/headers")).unwrap().flatten();
+    assert!(kept.any(|folder| folder.path().join("headers.h.gch").is_file()));
+    assert!(!desk.read("out/feedback/s2.html").contains("headers.h"));
 }

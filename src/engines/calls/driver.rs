@@ -19,6 +19,7 @@ use crate::process::{Ending, Limits, Program};
 use crate::submission::{Runnable, Workspace};
 
 const SOURCE: &str = include_str!("driver.py");
+const SLOW_IMPORTS: [&str; 4] = ["ast", "json", "threading", "typing"];
 /// Small enough that a batch fits the limits on time and file size many times over.
 const CALLS_PER_BATCH: usize = 25_000;
 const LONGEST_RECORD: u64 = 4_100_000;
@@ -126,6 +127,8 @@ impl Driver {
         let driver = Self(Scratch::new()?);
         fs::write(driver.path(), SOURCE).writing(&driver.path())?;
         runnable.allow(driver.0.path());
+        let path = driver.path().to_string_lossy().into_owned();
+        runnable.driver_imports = Some((path, SLOW_IMPORTS.map(String::from).to_vec()));
         Ok(Some(driver))
     }
 

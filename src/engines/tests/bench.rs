@@ -72,7 +72,8 @@ impl<'a> Bench<'a> {
         let numbered: Vec<_> = tests.iter().enumerate().collect();
         // The first goes alone, as the others may not need to be played.
         let (first, others) = numbered.split_at(tests.len().min(1));
-        for batch in [first, others] {
+        let (workers, launcher) = (self.target.settings.workers, self.target.launcher);
+        for (batch, idle) in [(first, workers.min(others.len())), (others, 0)] {
             let is_needed = |number: usize, case: &Case| {
                 case.assignment.rules[&case.test.rule].partial
                     || stopped().get(case.test.rule.as_str()).is_none_or(|first| number <= *first)
@@ -90,7 +91,10 @@ impl<'a> Bench<'a> {
                 }
                 Ok(Some((number, case, script, played)))
             };
-            let played = parallel::map(batch, self.target.settings.workers, play, |_| {})?;
+            let played = std::thread::scope(|scope| {
+                (1..idle).for_each(|_| _ = scope.spawn(|| launcher.warm_up()));
+                parallel::map(batch, workers, play, |_| {})
+            })?;
             for (number, case, script, played) in played.into_iter().flatten() {
                 if is_over(&played) && played.dialogue.len() == 1 {
                     stuck.insert(&script.spec, played.clone());

@@ -160,7 +160,7 @@ def run(command: list[str]) -> int:
 def serve() -> None:
     """Returns in each copy. A copy's parent leaves at once, so that the supervisor adopts it."""
     sys.path.remove("")
-    for name in ("random", "_datetime", "select"):
+    for name in ("random", "_datetime", "select", *sys.argv[1:]):
         __import__(name)
     gc.freeze()
     while os.read(0, 1):

@@ -32,6 +32,7 @@ const HASH_SEED: &str = "PYTHONHASHSEED";
 #[derive(Clone, PartialEq)]
 struct Kind {
     program: String,
+    imports: Vec<String>,
     environment: Vec<(String, String)>,
 }
 
@@ -51,7 +52,8 @@ impl Kind {
             && !launch.command.get(1)?.starts_with('-')
             && !own.iter().any(|(name, _)| name.starts_with("PYTHON") || name.starts_with("LD_"))
             && !shared.iter().any(is_nearby);
-        is_plain.then(|| Self { program: launch.command[0].clone(), environment: shared })
+        let (program, imports) = (launch.command[0].clone(), launch.imports.clone());
+ is_plain.then_some(Self { program, imports, environment: shared })
     }
 }
 
@@ -105,7 +107,7 @@ impl Interpreter {
     fn start(kind: Kind) -> io::Result<Self> {
         let ((requests, its_requests), (orders, its_orders)) = (line()?, line()?);
         let mut command = Command::new(&kind.program);
-        command.args(["-c", SOURCE]).current_dir("/").process_group(0);
+        command.args(["-c", SOURCE]).args(&kind.imports).current_dir("/").process_group(0);
         command.env_clear().env(HASH_SEED, "1").envs(kind.environment.iter().cloned());
         command.stdin(its_requests).stdout(its_orders).stderr(Stdio::piped());
         // SAFETY: the supervisor has one thread, so no lock is held across the fork.

@@ -42,9 +42,11 @@ fn longest_start(workshop: Workshop, compiler: &[String], headers: &[String]) ->
     fs::create_dir_all(&seen).ok()?;
     cache::forget_unused(&shelf);
     let has_room = fs::read_dir(&shelf).map_or(0, Iterator::count) < MOST_KEPT;
+    // The PATH names a temporary folder.
+    let variables: Vec<_> = workshop.setting.environment.iter().filter(|it| it.0 != "PATH").collect();
     (1..=headers.len()).rev().find_map(|count| {
         let text: String = headers[..count].iter().map(|it| format!("#include <{it}>\n")).collect();
-        let all = format!("{:?}", (workshop.tools, compiler, &workshop.setting.environment, &text));
+        let all = format!("{:?}", (workshop.tools, compiler, &variables, &text));
         let key = Fingerprint::default().add(all).hex();
         let built = cache::recall(Some(&shelf.join(&key))).or_else(|| {
             let is_known = fs::File::create_new(seen.join(&key)).is_err();

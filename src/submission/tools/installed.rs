@@ -15,6 +15,8 @@ use crate::base::disk::{self, Fingerprint};
 
 /// A version manager may be switched at any time, so an answer is trusted for this long only.
 const REMEMBERED_FOR: Duration = Duration::from_secs(600);
+/// Where the name leads straight to the tool, only a newer one beside it could go unnoticed.
+const REMEMBERED_WITHOUT_A_SHIM: Duration = Duration::from_secs(24 * 3600);
 const VERSION_SWITCHES: [&str; 3] = ["PYENV_VERSION", "RUSTUP_TOOLCHAIN", "JAVA_HOME"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ impl Installed {
             key.add(std::env::var_os(name).unwrap_or_default().as_encoded_bytes());
         }
         let note = disk::cache_folder().map(|cache| cache.join("tools").join(key.hex()));
-        note.as_deref().and_then(recall).or_else(|| {
+        note.as_deref().and_then(|note| recall(tool, note)).or_else(|| {
             let installed = tool.names.iter().find_map(|name| search(tool, name))?;
             if let (Some(note), Ok(json)) = (&note, serde_json::to_vec(&installed)) {
                 let _ = disk::write_atomically(note, &json);
@@ -53,11 +55,17 @@ impl Installed {
     }
 }
 
-fn recall(note: &Path) -> Option<Installed> {
+fn recall(tool: &Tool, note: &Path) -> Option<Installed> {
     let age = fs::metadata(note).ok()?.modified().ok()?.elapsed().ok()?;
     let installed: Installed = serde_json::from_slice(&fs::read(note).ok()?).ok()?;
     let are_there = installed.newest.program.exists() && installed.usual.program.exists();
-    (age < REMEMBERED_FOR && are_there).then_some(installed)
+    let is_no_shim = || {
+        let named = tool.names.iter().find_map(|name| which::which(name).ok());
+        let real = |path: &PathBuf| dunce::canonicalize(path).ok();
+        named.as_ref().and_then(real) == real(&installed.usual.program)
+    };
+    let holds = age < REMEMBERED_FOR || (age < REMEMBERED_WITHOUT_A_SHIM && is_no_shim());
+    (holds && are_there).then_some(installed)
 }
 
 fn path_folders() -> Vec<PathBuf> {
