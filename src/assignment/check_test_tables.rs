@@ -1,13 +1,12 @@
 //! Finds the mistakes in `[[test]]` tables, each at its line, before anything runs.
 
-use std::path::{Component, Path};
-
 use super::code::CodeLine;
 use super::fill::Fill;
 use super::mistake::{Mistakes, TomlPlace};
 use super::model::{Compare, Given, ListedDraws, Spec, Test, Written};
 use super::pasted::Pasted;
 use super::tree::{Node, Value};
+use crate::base::disk::names::stays_within;
 
 pub fn check(spec: &Spec, tree: &Node, mistakes: &mut Mistakes) {
     for (index, test) in spec.tests.iter().enumerate() {
@@ -174,11 +173,4 @@ fn check_draws(node: &Node, mistakes: &mut Mistakes) -> Option<()> {
         mistakes.add(value.place.clone(), format!("a value must be from {from} to {to}"));
     }
     Some(())
-}
-
-pub fn stays_within(name: &str) -> bool {
-    let is_plain = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
-    Path::new(name).file_name().is_some()
-        && !name.contains(['\\', '\0', ':'])
-        && Path::new(name).components().all(is_plain)
 }

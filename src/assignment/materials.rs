@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::check_test_tables::stays_within;
 use super::mistake::Mistakes;
 use super::tree::{Node, Value};
 use crate::base::disk::Fingerprint;
 use crate::base::disk::listing::{self, Bounds, File};
+use crate::base::disk::names::stays_within;
 use crate::base::error::{Context, Error, Result};
 
 pub const PROVIDED: &str = "provided";

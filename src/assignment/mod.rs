@@ -24,7 +24,6 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-pub use check_test_tables::stays_within;
 pub use code::{Code, CodeLine, WantedValue};
 pub use datum::{Datum, Leeway};
 pub use fill::{Fill, quoted, unmasked};

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::check_test_tables::stays_within;
 use super::materials::{PROVIDED, files_in, hashed};
 use super::mistake::Mistakes;
 use super::model::{Spec, Test};
@@ -13,6 +12,7 @@ use super::tree::Node;
 use crate::base::disk::Fingerprint;
 use crate::base::disk::encoding::decode;
 use crate::base::disk::listing::File;
+use crate::base::disk::names::stays_within;
 use crate::base::error::{Context, Error, Result};
 use crate::syntax::{self, Role, TestPart};
 

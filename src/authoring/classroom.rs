@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::imported::{Imported, ImportedRule, keys, read};
 use super::shell_line::{Command, Invocation};
-use crate::assignment::{quoted, stays_within};
+use crate::assignment::quoted;
 use crate::base::disk::listing;
+use crate::base::disk::names::stays_within;
 use crate::base::error::{Context, Result};
 use crate::submission::{BOUNDS, is_clutter, is_library};
 

@@ -6,6 +6,7 @@ use lazy_regex::regex;
 
 use super::interface::{Console, Reply, RunSpec, Typed, Wait};
 use crate::base::error::Result;
+use crate::base::parallel::locked;
 use crate::harness::Results;
 use crate::pin::{Draws, Observed};
 use crate::reply::Screen;
@@ -51,7 +52,7 @@ impl Console for Sanitized<'_> {
                 report: report.to_owned(),
                 ..self.run.clone()
             };
-            self.runs.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push(run);
+            locked(self.runs).push(run);
         }
         Ok(reply)
     }

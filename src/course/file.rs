@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::assignment::model::{Late, Penalty, due_time};
-use crate::assignment::{MAIN_FILE, Problems, is_built_in, read_checked_with, stays_within};
+use crate::assignment::{MAIN_FILE, Problems, is_built_in, read_checked_with};
 use crate::base::disk::encoding::{readable, readable_name};
+use crate::base::disk::names::stays_within;
 use crate::base::error::{Error, Result};
 use crate::base::language::Text;
 

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use super::file::{COURSE_FILE, Course};
-use crate::assignment::{Assignment, is_built_in, stays_within};
+use crate::assignment::{Assignment, is_built_in};
 use crate::authoring::Audience;
 use crate::base::disk;
+use crate::base::disk::names::stays_within;
 use crate::base::error::{Context, Error, Result};
 use crate::base::language::{Lang, Text};
 

@@ -1,7 +1,6 @@
 //! `memory-safe`: plays the assignment's tests again under a sanitizer, and reads only its reports.
 
 use std::path::Path;
-use std::sync::PoisonError;
 
 use lazy_regex::{regex, regex_captures};
 
@@ -10,6 +9,7 @@ use super::examiner::Examiner;
 use crate::assignment::CodeLine;
 use crate::assignment::model::TestKind;
 use crate::base::error::Result;
+use crate::base::parallel::locked;
 use crate::console::{RunSpec, Typed};
 use crate::evidence::{
     CodeShown, Evidence, Exchange, Finding, MemoryFault, Misuse, Reason, StackFrame, Unclear,
@@ -69,7 +69,7 @@ pub fn examine(
             )?;
         }
     }
-    let mut runs = std::mem::take(&mut *runs.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut runs = std::mem::take(&mut *locked(&runs));
     // The plainest first, whichever thread played it.
     let is_hidden = |run: &SanitizedRun| assignment.hides(&run.rule);
     runs.sort_by_cached_key(|run| {
@@ -147,9 +147,7 @@ fn keep_to_the_tests(examiner: Examiner, runs: &SanitizedRuns) -> Result<()> {
         typed.zip(script.iter().filter_map(Typed::line)).all(|(typed, written)| typed == written)
             && run.turns.iter().filter(|(line, _)| line.is_some()).count() <= script.len()
     };
-    runs.lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .retain(|run| scripts.iter().any(|script| follows(run, script)));
+    locked(runs).retain(|run| scripts.iter().any(|script| follows(run, script)));
     Ok(())
 }
 

@@ -79,7 +79,7 @@ fn keep_up(
     updates: &Receiver<Update>,
     progress: &Mutex<WriterState>,
 ) {
-    let progress = || locked(&progress);
+    let progress = || locked(progress);
     loop {
         let mut outcome = outputs.write_grades();
         let mut next = updates.recv_timeout(LULL);

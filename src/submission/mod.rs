@@ -12,7 +12,6 @@ mod files;
 mod forking;
 mod runnable;
 mod sanitized_run;
-mod sanitizer;
 mod source_text;
 mod tools;
 mod windows_commands;

@@ -1,6 +1,7 @@
 //! The parts of a listed file's name, and its text.
 
 use std::fs;
+use std::path::{Component, Path};
 
 use crate::base::disk::encoding::decode;
 use crate::base::disk::listing::{File, MEGABYTE};
@@ -41,4 +42,11 @@ pub fn text_of(file: &File) -> String {
     let bytes =
         if file.bytes <= MEGABYTE { fs::read(&file.path).unwrap_or_default() } else { Vec::new() };
     decode(&bytes).text
+}
+
+pub fn stays_within(name: &str) -> bool {
+    let is_plain = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
+    Path::new(name).file_name().is_some()
+        && !name.contains(['\\', '\0', ':'])
+        && Path::new(name).components().all(is_plain)
 }

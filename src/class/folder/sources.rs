@@ -4,9 +4,9 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use crate::assignment::{Assignment, stays_within};
+use crate::assignment::Assignment;
 use crate::base::disk::Fingerprint;
-use crate::base::disk::names::text_of;
+use crate::base::disk::names::{stays_within, text_of};
 use crate::report::{Graded, harmless, one_line};
 use crate::submission::{self, Submission};
 

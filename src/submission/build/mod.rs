@@ -6,6 +6,7 @@ pub mod jvm;
 pub mod pinning;
 pub mod placeholders;
 mod precompiled;
+mod sanitizer;
 mod visual_studio;
 mod warm_compiler;
 pub mod workshop;

@@ -8,7 +8,7 @@ use super::cache::{self, Built};
 use super::class_archive;
 use super::placeholders::{LIST_SEPARATOR, Placeholders};
 use super::workshop::Workshop;
-use crate::assignment::stays_within;
+use crate::base::disk::names::stays_within;
 use crate::base::disk::scratch::Scratch;
 use crate::base::disk::{Fingerprint, listing};
 use crate::base::error::{Context, Result};

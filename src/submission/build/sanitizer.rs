@@ -2,15 +2,15 @@
 
 use std::fs;
 
-use super::builder::Builder;
-use super::entry::Candidate;
-use super::files::Submission;
-use super::runnable::{COPY, Prepared};
 use crate::assignment::model::Toolchain;
 use crate::base::disk::listing::File;
 use crate::base::disk::scratch::Scratch;
 use crate::base::error::{Context, Result};
 use crate::process::SANITIZER_VARIABLE;
+use crate::submission::builder::Builder;
+use crate::submission::entry::Candidate;
+use crate::submission::files::Submission;
+use crate::submission::runnable::{COPY, Prepared};
 
 const LEAKS: &str = "homeplate_leaks.c";
 /// An optimiser would remove an allocation that is never used. Older sanitizers cannot start at
@@ -22,7 +22,7 @@ fast_unwind_on_malloc=0:quarantine_size_mb=32:allocator_may_return_null=1:detect
 detect_stack_use_after_return=0";
 
 impl Builder<'_> {
-    pub(super) fn prepare_sanitized(
+    pub(in crate::submission) fn prepare_sanitized(
         &self,
         candidate: &Candidate,
         toolchain: &Toolchain,
