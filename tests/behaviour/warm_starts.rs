@@ -60,7 +60,8 @@ fn a_running_compiler_builds_each_student_from_their_own_files_alone() {
     needs!("javac");
     let main = "public class Main { public static void main(String[] a) { \
         System.out.println(Word.SAID + new java.util.Scanner(System.in).nextLine()); } }";
-    let (desk, words) = (Desk::with(&[]), ["Hello, ", "Hello, ", "Hello, ", "Bye, ", "", "Hello, "]);
+    let (desk, words) =
+        (Desk::with(&[]), ["Hello, ", "Hello, ", "Hello, ", "Bye, ", "", "Hello, "]);
     for (number, word) in words.iter().enumerate().filter(|(_, word)| !word.is_empty()) {
         let source = format!("class Word {{ static final String SAID = \"{word}\"; }}");
         desk.write(&format!("class/s{number}/Word.java"), source);
@@ -100,7 +101,7 @@ if way == "status": sys.exit(3)
 if way == "text": sys.exit("why")
 "#;
     let ways = [
-        ("file", "leaves.'out.txt' = 'saved'"),
+        ("file", "writes.'out.txt' = 'saved'"),
         ("object", "output = 'gone'"),
         ("hook", "output = 'hook'"),
         ("thread", "output = 'late'"),
@@ -108,7 +109,8 @@ if way == "text": sys.exit("why")
         ("status", "exit = 3"),
         ("text", "output = 'why'\nexit = 1"),
     ];
-    let tests = ways.map(|(way, wanted)| format!("[[test]]\nrule = 'a'\nargs = ['{way}']\n{wanted}\n"));
+    let tests =
+        ways.map(|(way, wanted)| format!("[[test]]\nrule = 'a'\nargs = ['{way}']\n{wanted}\n"));
     let task = format!("rule.a = {{}}\n{}", tests.concat());
     Desk::with(&[("a.py", program), ("task.toml", &task)]).check("a.py -a task.toml").passes();
 }

@@ -53,7 +53,7 @@ impl Kind {
             && !own.iter().any(|(name, _)| name.starts_with("PYTHON") || name.starts_with("LD_"))
             && !shared.iter().any(is_nearby);
         let (program, imports) = (launch.command[0].clone(), launch.imports.clone());
- is_plain.then_some(Self { program, imports, environment: shared })
+        is_plain.then_some(Self { program, imports, environment: shared })
     }
 }
 

@@ -43,7 +43,8 @@ fn longest_start(workshop: Workshop, compiler: &[String], headers: &[String]) ->
     cache::forget_unused(&shelf);
     let has_room = fs::read_dir(&shelf).map_or(0, Iterator::count) < MOST_KEPT;
     // The PATH names a temporary folder.
-    let variables: Vec<_> = workshop.setting.environment.iter().filter(|it| it.0 != "PATH").collect();
+    let variables: Vec<_> =
+        workshop.setting.environment.iter().filter(|it| it.0 != "PATH").collect();
     (1..=headers.len()).rev().find_map(|count| {
         let text: String = headers[..count].iter().map(|it| format!("#include <{it}>\n")).collect();
         let all = format!("{:?}", (workshop.tools, compiler, &variables, &text));
