@@ -10,4 +10,5 @@ pub mod near_miss;
 pub mod once_each;
 pub mod parallel;
 pub mod pool;
+pub mod memo;
 pub mod steady;

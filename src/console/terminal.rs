@@ -1,15 +1,14 @@
 //! Consoles that are real processes, each in a clean copy of the submission.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::interface::{Console, Launcher, Reply, RunSpec, Typed, Wait};
 use super::sanitized::Sanitized;
 use crate::base::disk::encoding::readable;
 use crate::base::error::{Context, Error, Result};
-use crate::base::parallel::locked;
+use crate::base::memo::Memo;
 use crate::base::pool::{Lent, Pool};
 use crate::harness::{CASE_FILE, Harness, RESULTS_FILE, Results, Uncompiled};
 use crate::pin::{Draws, Observed, Pinning, RunFile};
@@ -18,9 +17,6 @@ use crate::process::{
 };
 use crate::reply::Screen;
 use crate::submission::{Runnable, Workspace};
-
-const MOST_REMEMBERED_REPLIES: usize = 200;
-const LONGEST_REMEMBERED_REPLY: usize = 1024;
 
 pub struct Commands {
     pub usual: Vec<String>,
@@ -38,7 +34,7 @@ pub struct Terminals<'a> {
     pub patience: Arc<Patience>,
     workspaces: Pool<Workspace>,
     /// Most replies come again and again, and telling an encoding costs as much as a turn.
-    screens: Mutex<HashMap<Vec<u8>, Screen>>,
+    screens: Memo<Vec<u8>, Screen>,
 }
 
 impl<'a> Terminals<'a> {
@@ -50,7 +46,7 @@ impl<'a> Terminals<'a> {
     ) -> Self {
         let patience = Arc::new(Patience::new(waiting));
         let marking = (waiting == Waiting::Fallback).then_some(KitMarking::Waits);
-        let (workspaces, screens) = (Pool::new(), Mutex::default());
+        let (workspaces, screens) = (Pool::new(), Memo::new());
         Self { runnable, limits, commands, marking, harness: None, patience, workspaces, screens }
     }
 
@@ -72,17 +68,6 @@ impl<'a> Terminals<'a> {
     /// For a replay.
     pub fn marking(self, marking: KitMarking, limits: Limits) -> Self {
         Self { marking: Some(marking), limits, ..self }
-    }
-
-    fn screen_of(&self, bytes: Vec<u8>) -> Screen {
-        if bytes.len() > LONGEST_REMEMBERED_REPLY {
-            return Screen::of(&bytes);
-        }
-        let mut screens = locked(&self.screens);
-        if screens.len() >= MOST_REMEMBERED_REPLIES {
-            screens.clear();
-        }
-        screens.entry(bytes).or_insert_with_key(|bytes| Screen::of(bytes)).clone()
     }
 }
 
@@ -224,7 +209,7 @@ impl Console for Terminal<'_> {
         }
         let heard = program
             .listen(wait.rule, wait.cpu_seconds, &|bytes| (wait.assess)(&Screen::of(bytes)))?;
-        let mut screen = self.all.screen_of(heard.bytes);
+        let mut screen = self.all.screens.get(&heard.bytes[..], || Screen::of(&heard.bytes));
         // A flood is cut wherever the limit falls, which may be within a letter.
         screen.garbled &= !matches!(heard.ending, Some(Ending::Exceeded(_)));
         if screen.text.contains(std::path::MAIN_SEPARATOR) {

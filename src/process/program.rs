@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::keys::{Typing, Typist, without_a_line_break};
 use super::link::Link;
-use super::patience::Pause;
+use super::patience::{FLOOD_SAMPLE, Pause};
 use super::{Completeness, Ending, Launch, Limit, Limits, Patience, ProgramState, Site, Waiting};
 use crate::base::disk::scratch::ensure_room;
 use crate::base::error::{Context, Result};
@@ -93,7 +93,12 @@ impl<'a> Program<'a> {
         }
         match heard.ending {
             Some(ending) if ending.is_timeout() => self.patience.note_timeout(rule),
-            _ => self.patience.note_reply(began.elapsed(), self.starting),
+            Some(Ending::Exceeded(Limit::Output(_))) => {
+                self.patience.note_flood(rule);
+                heard.bytes.truncate(FLOOD_SAMPLE);
+                heard.bytes.shrink_to_fit();
+            }
+            _ => self.patience.note_reply(heard.bytes.len(), began.elapsed(), self.starting),
         }
         self.patience.note_kit(self.link.has_a_kit());
         self.starting = false;
@@ -112,7 +117,7 @@ impl<'a> Program<'a> {
         limits: Limits,
         assess: Option<Assess>,
     ) -> Result<Heard> {
-        let most_bytes = limits.output_kb as usize * 1024;
+        let most_bytes = self.patience.most_bytes(&limits, &self.rule);
         let (mut clock, rule) = (Clock::new(), self.rule.clone());
         let mut completeness = None;
         let mut looks = 0;

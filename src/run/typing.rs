@@ -1,5 +1,6 @@
 //! Types lines into one run, answers the program's own questions, and keeps the dialogue.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::end::{CrashReader, End};
@@ -37,6 +38,11 @@ pub trait Listener {
 
     fn rule(&self) -> Option<&str> {
         None
+    }
+
+    /// After a hang or a flood, replies get less room only where this is the same, and so already lost.
+    fn at_stake(&self) -> Cow<'_, str> {
+        self.rule().unwrap_or_default().into()
     }
 
     fn move_id(&self) -> Option<MoveId> {
@@ -193,7 +199,7 @@ impl<'a> Run<'a> {
             true if crashes.is_announced(&latest.text) => Completeness::MayHaveCrashed,
             true => Completeness::Complete,
         };
-        let (rule, cpu_seconds) = (to.rule().unwrap_or_default(), to.cpu_seconds());
+        let (rule, cpu_seconds) = (&to.at_stake(), to.cpu_seconds());
         let reply = self.console.send(&typed, &Wait { rule, cpu_seconds, assess: &assess })?;
         self.series.add(Tally { inputs: usize::from(typed.line().is_some()), runs: 0 });
         let (printed, setup) = (reply.screen.text.clone(), self.setup.take());

@@ -92,3 +92,14 @@ fn a_slow_start_is_no_mistake() {
         .check("--rule closing --no-pinning")
         .passes();
 }
+
+#[test]
+fn a_case_that_hangs_leaves_the_next_share_its_whole_time() {
+    needs!("python3");
+    let program = "import time\nwait = float(input())\ntime.sleep(wait)\nprint('done')";
+    let test = |wait| format!("[[test]]\nrule = 'a'\ninput = '{wait}'\noutput = 'done'\n");
+    let head = "limits.seconds = 4\nrule.a = { points = 3, partial = true }\n";
+    let task = format!("{head}{}", ["0", "99", "2"].map(test).concat());
+    let desk = Desk::with(&[("a.py", program), ("task.toml", &task)]);
+    assert_eq!(desk.check("a.py -a task.toml --no-pinning --jobs 1").rule("a")["points"], 2);
+}

@@ -106,7 +106,7 @@ if way == "text": sys.exit("why")
         ("hook", "output = 'hook'"),
         ("thread", "output = 'late'"),
         ("prompt", "output = 'no line break'"),
-        ("status", "exit = 3"),
+        ("status", "output = ''\nexit = 3"),
         ("text", "output = 'why'\nexit = 1"),
     ];
     let tests =

@@ -1,5 +1,7 @@
 //! Types one script into one run, to its end. Nothing is judged here.
 
+use std::borrow::Cow;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -93,6 +95,14 @@ impl Listener for Expecting<'_> {
 
     fn rule(&self) -> Option<&str> {
         Some(&self.case.test.rule)
+    }
+
+    fn at_stake(&self) -> Cow<'_, str> {
+        let (case, rule) = (self.case, &self.case.test.rule);
+        match case.assignment.rules[rule].partial {
+            true => format!("{rule} {}", case.stream).into(),
+            false => rule.into(),
+        }
     }
 }
 

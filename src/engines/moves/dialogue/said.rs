@@ -1,29 +1,26 @@
 //! A reading as expressions see it: `said.score.strikes`, and `all.score` for every occurrence.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use minijinja::Value;
 
 use crate::assignment::Variables;
 use crate::assignment::model::Spec;
-use crate::base::parallel::locked;
+use crate::base::memo::Memo;
 use crate::reply::{Familiar, Reading, as_seen};
 
 /// The group of lines that `lines` leaves out: the menu, prompts and the like.
 const FURNITURE: &str = "screen";
 
-const MOST_REMEMBERED_REPLIES: usize = 300;
-
 /// Reads each different text once.
 pub struct Reader {
     familiar: Familiar,
-    remembered: Mutex<HashMap<String, Arc<Said>>>,
+    remembered: Memo<String, Arc<Said>>,
 }
 
 impl Reader {
     pub fn new(familiar: &Familiar) -> Self {
-        Self { familiar: familiar.clone(), remembered: Mutex::default() }
+        Self { familiar: familiar.clone(), remembered: Memo::new() }
     }
 
     pub fn is_furniture(&self, line: &str) -> bool {
@@ -31,16 +28,7 @@ impl Reader {
     }
 
     pub fn read(&self, text: &str, spec: &Spec) -> Arc<Said> {
-        if let Some(said) = locked(&self.remembered).get(text) {
-            return said.clone();
-        }
-        let said = Said::of(text, spec, &self.familiar);
-        let mut remembered = locked(&self.remembered);
-        if remembered.len() >= MOST_REMEMBERED_REPLIES {
-            remembered.clear();
-        }
-        remembered.insert(text.to_owned(), said.clone());
-        said
+        self.remembered.get(text, || Said::of(text, spec, &self.familiar))
     }
 }
 

@@ -170,6 +170,6 @@ impl<'a> Queue<'a> {
         let events = opening.map(Event::Turn).into_iter().collect();
         worker.record(PlayedStep { advance: Advance::Played, events })?;
         job.map_or(Ok(()), |job| self.agenda.play(job, &mut worker, is_fresh))?;
-        Ok((worker.notebook, worker.series.tally()))
+        Ok((worker.notebook.closed(), worker.series.tally()))
     }
 }

@@ -37,6 +37,14 @@ impl<'a> Notebook<'a> {
         }
     }
 
+    /// A draft that waits for its turn needs only its entries.
+    pub fn closed(mut self) -> Self {
+        if let Self::Draft(draft) = &mut self {
+            draft.get_mut().0 = History::default();
+        }
+        self
+    }
+
     /// Returns false, with the history as it was, if the draft rests on an answer that has changed.
     pub fn enter(self, history: &SharedHistory) -> bool {
         let Self::Draft(draft) = self else { return true };
