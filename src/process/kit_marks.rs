@@ -18,7 +18,7 @@
 
 use super::ProgramState;
 
-/// Holds the name of a `Marking`.
+/// Holds the name of a `KitMarking`.
 pub const MARKS_VARIABLE: &str = "HOMEPLATE_MARKS";
 const OPENING: &[u8] = b"\x1b_hp";
 const CLOSING: &[u8] = b"\x1b\\";
