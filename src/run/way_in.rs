@@ -15,6 +15,7 @@ use crate::evidence::Exchange;
 use crate::reply::{MenuItem, words_of};
 
 const MOST_TRIES: usize = 60;
+const FIRST_SCREENS: usize = 3;
 const MOST_QUESTIONS_IN_A_ROW: usize = 7;
 const MOST_KEYS_TRIED: usize = 10;
 const MOST_WORDS_TRIED: usize = 40;
@@ -41,6 +42,7 @@ pub struct WayFinder<'a> {
     visited: Vec<Question>,
     dead_ends: Vec<Vec<Answer>>,
     tries: usize,
+    is_from_the_start: bool,
     /// Other screens are looked at only once one that offers a choice has led to the game.
     pub choices_only: bool,
     /// For a program that sleeps, whose tries are slow however idle the machine is.
@@ -64,6 +66,7 @@ impl<'a> WayFinder<'a> {
             visited,
             dead_ends,
             tries: 0,
+            is_from_the_start: false,
             choices_only: false,
             deadline: None,
         }
@@ -97,6 +100,23 @@ impl<'a> WayFinder<'a> {
             }
         }
         Ok(ways)
+    }
+
+    /// For when `find` has spent its tries on the latest screens. The first ones share as many again.
+    pub fn find_from_the_start(
+        &mut self,
+        known: &[Answer],
+        dialogue: &[Exchange],
+    ) -> Result<Option<Vec<Answer>>> {
+        self.is_from_the_start = self.tries >= MOST_TRIES;
+        let screens = if self.is_from_the_start { FIRST_SCREENS } else { 0 };
+        for at in self.open_questions(dialogue, 0).into_iter().take(screens) {
+            (self.tries, self.visited) = (MOST_TRIES - MOST_TRIES / FIRST_SCREENS, Vec::new());
+            if let Some(way) = self.answer(known, &dialogue[at], 1)? {
+                return Ok(Some(way));
+            }
+        }
+        Ok(None)
     }
 
     /// The exchanges from `first` on whose screens may be questions in our way.
@@ -163,7 +183,11 @@ impl<'a> WayFinder<'a> {
                 return Ok(Some(answers));
             }
             self.dead_ends.push(answers.clone());
-            for at in self.open_questions(&tried.dialogue, beyond).into_iter().rev() {
+            let mut open = self.open_questions(&tried.dialogue, beyond);
+            if !self.is_from_the_start {
+                open.reverse();
+            }
+            for at in open {
                 if let Some(way) = self.answer(&answers, &tried.dialogue[at], depth + 1)? {
                     return Ok(Some(way));
                 }

@@ -241,6 +241,27 @@ fn questions_of_the_programs_own_are_answered_and_hide_no_wrong_answer() {
 }
 
 #[test]
+fn an_opening_question_is_found_before_several_prompts() {
+    let task = task("", "«DEGREES»\n«2»\n«3»\nSum is {{ DEGREES + 5 }}");
+    let adder = |opening: &'static [&str], start: i32| {
+        check(&task, move |io| {
+            for question in opening {
+                io.ask(question)?;
+            }
+            let mut sum = start;
+            for prompt in ["First: ", "Second: ", "Third: "] {
+                sum += io.ask(prompt)?.parse().unwrap_or(0);
+            }
+            io.say(format!("Sum is {sum}"));
+            Ok(())
+        })
+    };
+    adder(&["Press Enter"], 0).passes();
+    adder(&["Your name: ", "Your town: "], 0).passes();
+    assert_eq!(adder(&["Your name: "], 1).score(), 0.0);
+}
+
+#[test]
 fn a_line_of_ours_does_not_make_up_for_good_input_that_is_refused() {
     let checked = check(&task("", PLAIN), |io| {
         let mut degrees = io.ask("Degrees? ")?;

@@ -21,7 +21,9 @@ fn is_out_of_step(Sat { case, script, played, judged }: &Sat) -> bool {
         End::Waits => false,
         End::Exited(_) => {
             let is_through = played.turns(script).last() == Some(script.turns.len());
-            is_through && script.end != Finish::Waits && !script.is_piped
+            // What was answered as a last pause may have been the homework's last prompt.
+            let has_paused = played.dialogue.last().is_some_and(|last| last.is_an_answer);
+            is_through && !has_paused && script.end != Finish::Waits && !script.is_piped
         }
     };
     let is_free = case.has_free_prompts() && case.comparison(script).compare != Compare::Exact;
@@ -55,11 +57,13 @@ pub fn with_them_answered<'a>(
             let (played, judged) = best.again_on(&bench, sat.case, sat.script, 0)?;
             Ok(Tried { plays: judged.is_in_step(), ends_badly: false, dialogue: played.dialogue })
         };
-        let ways = WayFinder::new(assignment, Some(&prompts), &[], &mut play).find(
-            &best.bench.answers,
-            &sat.played.dialogue,
-            MOST_WAYS_COMPARED,
-        )?;
+        let mut finder = WayFinder::new(assignment, Some(&prompts), &[], &mut play);
+        let (known, dialogue) = (&best.bench.answers, &sat.played.dialogue);
+        let mut ways = finder.find(known, dialogue, MOST_WAYS_COMPARED)?;
+        // While no test plays, each of the homework's own prompts looks like a question too.
+        if ways.is_empty() && prompts.is_empty() && searched.len() == 1 {
+            ways.extend(finder.find_from_the_start(known, dialogue)?);
+        }
         for answers in ways {
             let bench = Bench { answers, ..best.bench.clone() };
             best = better(best, bench)?;
