@@ -39,7 +39,7 @@ pub fn copy_for(
     let examiner =
         Examiner { assignment, settings: &grader.settings, solution: solution.as_deref() };
     if written.shift_remove("model").is_some() {
-        refuse_what_the_model_fails(grader, examiner)?;
+        refuse_what_the_model_fails(grader, examiner, audience)?;
         let rules = entries(&mut written, "rule").filter_map(|(_, rule)| rule.as_object_mut());
         for rule in rules.filter(|rule| rule.contains_key("memory-safe")) {
             rule.insert("tests-free".to_owned(), true.into());
@@ -125,9 +125,15 @@ pub fn copy_for(
 }
 
 /// The copy has no model, so nothing there would hold such a rule back.
-fn refuse_what_the_model_fails(grader: &Grader, examiner: Examiner) -> Result<()> {
+fn refuse_what_the_model_fails(
+    grader: &Grader,
+    examiner: Examiner,
+    audience: Audience,
+) -> Result<()> {
     let held = grader.held_back(examiner)?;
-    match held.iter().find(|(_, why)| **why == HeldBack::TheModelFailsIt) {
+    let is_kept =
+        |rule: &str| audience == Audience::Platform || !examiner.assignment.rules[rule].hidden;
+    match held.iter().find(|(rule, why)| **why == HeldBack::TheModelFailsIt && is_kept(rule)) {
         Some((rule, _)) => Err(Error::usage(format!(
             "the model fails the rule `{rule}` of `{}`, so a copy could fail right programs. `homeplate verify` shows why. Nothing was written",
             examiner.assignment.name
