@@ -27,7 +27,7 @@ LARGEST_ORDER = 1 << 16
 native = ctypes.PyDLL(None)
 prctl, syscall, ioctl = native.prctl, native.syscall, native.ioctl
 word, fork, leave = ctypes.c_ulong, native.fork, native.exit
-# Holds the hash of the latest source, and then its code. A copy reads that only for the same source.
+# The hash of the latest source, and then its code, which a copy reads only for the same source.
 latest_code, salt = native.memfd_create(b"code", 1), int.from_bytes(os.urandom(3), "big")
 
 

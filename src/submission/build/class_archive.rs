@@ -59,6 +59,16 @@ pub fn with_flags(command: &[String], flags: &[String]) -> Vec<String> {
     command.iter().flat_map(filled).collect()
 }
 
+/// The JVM with its flags and the compiler's own class path, and the name of their archive.
+fn start_and_key<'c>(workshop: Workshop, command: &'c [String]) -> Option<(&'c [String], Fingerprint)> {
+    let start = command.get(..command.iter().position(|word| word.ends_with(PLACEHOLDER))? + 3)?;
+    Some((start, Fingerprint::default().add(workshop.tools).add(start.join("\0")).clone()))
+}
+
+pub(super) fn if_written(workshop: Workshop, command: &[String]) -> Option<Built> {
+    cache::recall(cache::place(&start_and_key(workshop, command)?.1.hex()).as_deref())
+}
+
 /// A compiler's first build lists its classes. Only a second one pays for writing the archive, since
 /// a machine in CI may never make another.
 #[derive(Default)]
@@ -74,11 +84,8 @@ impl ForACompiler {
         command: &[String],
         setting: &mut Setting,
     ) -> Option<Self> {
-        let at = command.iter().position(|word| word.ends_with(PLACEHOLDER))?;
-        // The JVM, its flags, and the compiler's own class path.
-        let start = command.get(..at + 3)?;
-        let key = Fingerprint::default().add(workshop.tools).add(start.join("\0")).hex();
-        let (kept, list) = (cache::place(&key)?, disk::cache_folder()?.join("classes").join(key));
+        let (start, key) = start_and_key(workshop, command)?;
+        let (kept, list) = (cache::place(&key.hex())?, disk::cached("classes", &key)?);
         let written = cache::recall(Some(&kept)).or_else(|| {
             let command = with_flags(start, &flags_to_write("SharedClassListFile"));
             workshop.try_once(&[(LIST, &fs::read_to_string(&list).ok()?)], &[command], kept)

@@ -227,8 +227,7 @@ impl Compilation<'_> {
     ) -> bool {
         let texts = sources.iter().filter(|file| self.toolchain.is_for(&file.name)).map(text_of);
         let Some((quicker, headers)) = precompiled::quicker(workshop, command, texts) else {
-            let command = class_archive::with_flags(command, &[]);
-            return warm_compiler::builds(&command, names, workshop, workspace);
+            return warm_compiler::builds(command, names, workshop, workspace);
         };
         let mut setting = workshop.setting.clone();
         setting.allow(&headers.folder);

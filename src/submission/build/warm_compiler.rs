@@ -8,14 +8,16 @@ use std::fs;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 
-use super::placeholders::Placeholders;
+use super::placeholders::{LIST_SEPARATOR, Placeholders};
+use super::{cache, class_archive};
+use crate::base::disk::Fingerprint;
 use super::workshop::Workshop;
 use crate::base::parallel::locked;
 use crate::process::{self, Completeness, Limits, Patience, Program, Waiting};
 use crate::submission::Workspace;
-use crate::submission::runnable::Setting;
 
 const SOURCE: &str = include_str!("WarmCompiler.java");
+const FILE: &str = "WarmCompiler.java";
 const KOTLIN: &str = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler";
 /// A single check makes no more builds than this, and would only wait for the start.
 const COLD_BUILDS: usize = 2;
@@ -29,10 +31,11 @@ static PATIENCE: LazyLock<Patience> = LazyLock::new(|| Patience::new(Waiting::Ex
 pub(in crate::submission) fn builds(
     command: &[String],
     names: &Placeholders,
-    Workshop { setting, limits, .. }: Workshop,
+    workshop: Workshop,
     workspace: &Workspace,
 ) -> bool {
     let Some(call) = Call::of(command, names) else { return false };
+    let Workshop { setting, limits, .. } = workshop;
     let kind = format!("{:?}", (&call.jvm, &setting.environment, &setting.access, limits));
     let pool = Arc::clone(locked(&POOLS).entry(kind).or_default());
     let number = pool.builds.fetch_add(1, Relaxed);
@@ -47,7 +50,7 @@ pub(in crate::submission) fn builds(
     else {
         return false;
     };
-    let Some(mut compiler) = slot.take().or_else(|| Compiler::start(&call, setting, limits)) else {
+    let Some(mut compiler) = slot.take().or_else(|| Compiler::start(&call, names, workshop)) else {
         pool.cannot_start.store(true, Relaxed);
         return false;
     };
@@ -105,11 +108,24 @@ struct Compiler {
 }
 
 impl Compiler {
-    fn start(call: &Call, setting: &Setting, limits: Limits) -> Option<Self> {
+    fn start(call: &Call, names: &Placeholders, workshop: Workshop) -> Option<Self> {
+        let kept = cache::place(&Fingerprint::default().add(workshop.tools).add(SOURCE).hex());
+        let build = [names.fill_text("{javac}"), "-J-XX:-UsePerfData".into(), FILE.into()];
+        let server = cache::recall(kept.as_deref())
+            .or_else(|| workshop.make(&[(FILE, SOURCE)], &[build.to_vec()], kept).ok()?)?;
+        let archive = class_archive::if_written(workshop, &call.jvm);
+        let flags = archive.as_ref().map(class_archive::flags_to_map).unwrap_or_default();
+        let mut command = class_archive::with_flags(&call.jvm, &flags);
+        let folder = server.folder.to_string_lossy().into_owned();
+        match &mut command[..] {
+            [.., flag, path] if flag == "-cp" => *path += &format!("{LIST_SEPARATOR}{folder}"),
+            _ => command.extend(["-cp".to_owned(), folder]),
+        }
+        command.extend(["WarmCompiler", call.compiler].map(String::from));
+        let (mut setting, limits) = (workshop.setting.clone(), workshop.limits);
+        archive.iter().chain([&server]).for_each(|built| setting.allow(&built.folder));
         let mut home = Workspace::new().ok()?;
         home.reset(&[], &[], &[]).ok()?;
-        fs::write(home.copy().join("WarmCompiler.java"), SOURCE).ok()?;
-        let command = [&call.jvm[..], &["WarmCompiler.java".into(), call.compiler.into()]].concat();
         let limits = Limits { seconds: limits.seconds.min(LONGEST_BUILD_SECONDS), ..limits };
         let program =
             Program::start(&setting.launch(&command, &home, "", limits), &PATIENCE).ok()?;

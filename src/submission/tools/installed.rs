@@ -44,12 +44,10 @@ impl Installed {
         for name in VERSION_SWITCHES {
             key.add(std::env::var_os(name).unwrap_or_default().as_encoded_bytes());
         }
-        let note = disk::cache_folder().map(|cache| cache.join("tools").join(key.hex()));
+        let note = disk::cached("tools", &key);
         note.as_deref().and_then(|note| recall(tool, note)).or_else(|| {
             let installed = tool.names.iter().find_map(|name| search(tool, name))?;
-            if let (Some(note), Ok(json)) = (&note, serde_json::to_vec(&installed)) {
-                let _ = disk::write_atomically(note, &json);
-            }
+            note.iter().for_each(|note| _ = disk::write_json(note, &installed));
             Some(installed)
         })
     }
@@ -57,7 +55,7 @@ impl Installed {
 
 fn recall(tool: &Tool, note: &Path) -> Option<Installed> {
     let age = fs::metadata(note).ok()?.modified().ok()?.elapsed().ok()?;
-    let installed: Installed = serde_json::from_slice(&fs::read(note).ok()?).ok()?;
+    let installed: Installed = disk::recall_json(note)?;
     let are_there = installed.newest.program.exists() && installed.usual.program.exists();
     let is_no_shim = || {
         let named = tool.names.iter().find_map(|name| which::which(name).ok());
