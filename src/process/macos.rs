@@ -39,7 +39,15 @@ impl Forker {
         None
     }
 
-    pub fn end(&self, _root: rustix::process::Pid) -> bool {
+    pub fn news(&self) -> Option<std::os::fd::BorrowedFd<'_>> {
+        None
+    }
+
+    pub fn hear_the_end(&mut self) -> std::io::Result<std::process::ExitStatus> {
+        Err(std::io::ErrorKind::NotConnected.into())
+    }
+
+    pub fn end(&mut self, _root: rustix::process::Pid) -> bool {
         false
     }
 }

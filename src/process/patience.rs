@@ -236,7 +236,8 @@ mod tests {
 
     #[test]
     fn a_flood_lowers_the_limit_only_under_its_rule() {
-        let (patience, limits) = (Patience::new(Waiting::Exact), Limits { output_kb: 256, ..Limits::default() });
+        let (patience, limits) =
+            (Patience::new(Waiting::Exact), Limits { output_kb: 256, ..Limits::default() });
         patience.note_reply(1000, Duration::ZERO, false);
         patience.note_flood("first");
         assert_eq!(patience.most_bytes(&limits, "first"), FLOOD_SAMPLE + 4000);

@@ -9,9 +9,9 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -54,7 +54,7 @@ fn serve() -> io::Result<()> {
                 Ok(pid) => {
                     let bystander = forker.bystander();
                     let watched = tell(&News::Started(pid.as_raw_pid(), bystander))
-                        .map(|()| watch(pid, bystander, &launch, &orders, &deaths));
+                        .and_then(|()| watch(pid, &mut forker, &launch, &orders, &deaths));
                     if !forker.end(pid) {
                         kill_tree(pid);
                     }
@@ -116,25 +116,36 @@ fn start(launch: &Launch, terminal: &Path, forker: &mut system::Forker) -> io::R
 /// Returns when the program ends or passes a limit, or when the grader speaks or dies.
 fn watch(
     pid: Pid,
-    bystander: Option<i32>,
+    forker: &mut system::Forker,
     launch: &Launch,
     orders: &BufReader<File>,
     mut deaths: &UnixStream,
-) -> Ending {
+) -> io::Result<Ending> {
+    let bystander = forker.bystander();
     let mut tree = system::Tree::below(os::getpid().as_raw_pid(), pid.as_raw_pid(), bystander);
     let mut measured = Instant::now();
     let mut ticks = 0u32;
     loop {
-        let mut sources =
-            [PollFd::new(orders.get_ref(), PollFlags::IN), PollFd::new(deaths, PollFlags::IN)];
+        let sources = [orders.get_ref().as_fd(), deaths.as_fd()].into_iter().chain(forker.news());
+        let mut sources: Vec<_> =
+            sources.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
         let _ = poll(&mut sources, Timespec::try_from(TICK).ok().as_ref());
-        if !sources[0].revents().is_empty() {
-            return Ending::Signalled(libc::SIGKILL);
+        let has_news = |at: usize| sources.get(at).is_some_and(|it| !it.revents().is_empty());
+        if has_news(0) {
+            return Ok(Ending::Signalled(libc::SIGKILL));
+        }
+        if has_news(2) {
+            return Ok(ending_of(forker.hear_the_end()?, launch));
         }
         let _ = deaths.read(&mut [0; 256]);
         while let Ok(Some((dead, status))) = os::wait(WaitOptions::NOHANG) {
-            if dead == pid {
-                return ending_of(status, launch);
+            match bystander {
+                None if dead == pid => {
+                    return Ok(ending_of(ExitStatus::from_raw(status.as_raw()), launch));
+                }
+                // A fork dies with its interpreter, which is no fault of its own.
+                Some(_) if dead == pid => return Err(io::ErrorKind::BrokenPipe.into()),
+                _ => {}
             }
         }
         if measured.elapsed() < TICK {
@@ -147,19 +158,19 @@ fn watch(
             due.then(|| disk_use::exceeded(launch, tree.unlinked_bytes())).flatten()
         });
         if let Some(limit) = exceeded {
-            return Ending::Exceeded(limit);
+            return Ok(Ending::Exceeded(limit));
         }
     }
 }
 
-fn ending_of(status: os::WaitStatus, launch: &Launch) -> Ending {
-    let ending = match status.terminating_signal() {
+fn ending_of(status: ExitStatus, launch: &Launch) -> Ending {
+    let ending = match status.signal() {
         Some(libc::SIGXFSZ) => return Ending::Exceeded(Limit::FileSize(launch.limits.file_mb)),
         Some(libc::SIGSEGV) if system::is_too_large_to_load(launch) => {
             return Ending::Exceeded(Limit::Memory(launch.limits.memory_mb));
         }
         Some(signal) => Ending::Signalled(signal),
-        None => Ending::Exited(status.exit_status().unwrap_or(1)),
+        None => Ending::Exited(status.code().unwrap_or(1)),
     };
     // Python and the JVM ignore SIGXFSZ and die of an exception instead.
     let cause = (ending != Ending::Exited(0)).then(|| disk_use::exceeded(launch, 0)).flatten();

@@ -29,11 +29,15 @@ MOST_SLEEPS, MOST_SLEPT = 2000, 600 * SECOND
 
 
 class RunFile:
-    def __init__(self, path: str) -> None:
-        # Open until the exit, with no warning about that on the program's screen.
-        self.file = open(os.open(path, os.O_RDWR), "r+b", 0, closefd=False)  # noqa: SIM115
-        self.listed = self.word(LISTED)
+    def __init__(self) -> None:
+        self.listed = 0
         self.noted: set[int] = set()
+
+    def open(self) -> None:
+        descriptor = os.open(os.environ["HOMEPLATE_PINS"], os.O_RDWR)
+        # Open until the exit, with no warning about that on the program's screen.
+        self.file = open(descriptor, "r+b", 0, closefd=False)  # noqa: SIM115
+        self.listed = self.word(LISTED)
 
     def note(self, place: int, text: bytes = b"1") -> None:
         if place not in self.noted:
@@ -75,10 +79,14 @@ class Clock:
 
     def __init__(self, run: RunFile, marks: Any) -> None:
         self.marks = marks
-        self.run, self.start, self.real_sleep = run, run.word(START), time.sleep
+        self.run, self.start, self.real_sleep = run, 0, time.sleep
         self.real_select = __import__("select").select
-        self.uneven = _random.Random(self.start)
+        self.uneven = _random.Random(0)
         self.passed = self.spent = self.asleep = self.reads = self.sleeps = self.slept = 0
+
+    def begin(self) -> None:
+        self.start = self.run.word(START)
+        self.uneven.seed(self.start)
 
     def time_ns(self) -> int:
         if (_thread._count() and has_a_thread()) or not sys.modules.keys().isdisjoint(EVENT_LOOPS):
@@ -162,8 +170,7 @@ def has_a_child() -> bool:
 real_localtime, real_gmtime, real_strftime = time.localtime, time.gmtime, time.strftime
 
 
-def pin_clock(run: RunFile, marks: Any) -> None:
-    clock = Clock(run, marks)
+def pin_clock(run: RunFile, clock: Clock) -> None:
     for name in ("sleep", "localtime", "gmtime", "ctime", "strftime"):
         setattr(time, name, getattr(clock, name))
     for unit in ("", "_ns"):
@@ -193,6 +200,7 @@ def replace(kind: type, name: str, method: Callable[..., Any]) -> None:
 
 
 def pin_dice(run: RunFile, entropy: _random.Random, random: Any) -> None:
+    """`deal` must follow."""
     usual_seed, shared = random.Random.seed, random._inst
 
     def seed(self: Any, a: object = None, version: int = 2) -> None:
@@ -217,13 +225,21 @@ def pin_dice(run: RunFile, entropy: _random.Random, random: Any) -> None:
     random.Random.seed, random._urandom = seed, os.urandom
     note_the_first("random")
     note_the_first("getrandbits")
-    if run.listed:
-        pin_draws(run, random)
+    watch_shuffles(run, random)
+
+
+def watch_shuffles(run: RunFile, random: Any) -> None:
     run.watch(random.Random, "shuffle", SHUFFLED)
     run.watch(random.Random, "sample", SHUFFLED)
     for name in ("seed", "random", "getrandbits", "shuffle", "sample"):
-        setattr(random, name, getattr(shared, name))
-    shared.seed()
+        setattr(random, name, getattr(random._inst, name))
+
+
+def deal(run: RunFile, random: Any) -> None:
+    if run.listed:
+        pin_draws(run, random)
+        watch_shuffles(run, random)
+    random.seed()
 
 
 class Finder:
@@ -326,35 +342,77 @@ def fit_the_system() -> None:
         vars(os)["system"] = system
 
 
-def pin(is_a_fork: bool = False) -> None:
-    """Once for each run. A fork of a started interpreter calls this itself."""
-    run = RunFile(os.environ["HOMEPLATE_PINS"])
-    entropy, usual_hook, marks = _random.Random(), sys.excepthook, marks_if_wanted()
-    entropy.seed(run.word(SEED))
+class Kit:
+    """Making one needs no run, so an interpreter can do that once for all its forks."""
 
-    def urandom(size: int) -> bytes:
-        run.note(DREW)
-        return entropy.getrandbits(8 * size + 8).to_bytes(size + 1, "big")[1:]
+    def __init__(self, run: RunFile, has_a_clock: bool) -> None:
+        self.run, self.entropy, self.usual_hook = run, _random.Random(0), sys.excepthook
+        self.marks = marks_if_wanted()
+        vars(os)["urandom"], sys.excepthook = self.urandom, self.note_exception
+        fit_the_system()
+        self.clock = Clock(run, self.marks) if has_a_clock else None
+        if self.clock:
+            pin_clock(run, self.clock)
 
-    def note_exception(kind: type[BaseException], error: BaseException, _: Any) -> None:
-        run.note(RAISED, "\n".join(one.__name__ for one in kind.__mro__[:-1]).encode())
+    def urandom(self, size: int) -> bytes:
+        self.run.note(DREW)
+        return self.entropy.getrandbits(8 * size + 8).to_bytes(size + 1, "big")[1:]
+
+    def note_exception(self, kind: type[BaseException], error: BaseException, _: Any) -> None:
+        self.run.note(RAISED, "\n".join(one.__name__ for one in kind.__mro__[:-1]).encode())
         without_our_frames(error, set())
-        usual_hook(kind, error, error.__traceback__)
-        if marks:
-            marks.crashed(error)
+        self.usual_hook(kind, error, error.__traceback__)
+        if self.marks:
+            self.marks.crashed(error)
 
-    vars(os)["urandom"], sys.excepthook = urandom, note_exception
-    fit_the_system()
-    if run.word(START):
-        pin_clock(run, marks)
-    if is_a_fork:
-        return pin_dice(run, entropy, sys.modules["random"])
+    def begin(self) -> None:
+        self.entropy.seed(self.run.word(SEED))
+        if self.clock:
+            self.clock.begin()
+
+    def take_over(self, random: Any) -> None:
+        pin_dice(self.run, self.entropy, random)
+        deal(self.run, random)
+
+
+def kit_of_this_run() -> Kit:
+    run = RunFile()
+    run.open()
+    kit = Kit(run, has_a_clock=bool(run.word(START)))
+    kit.begin()
+    return kit
+
+
+def pin_a_fresh_start() -> None:
+    kit = kit_of_this_run()
     # Some package's .pth file may have imported it. The program gets what it would without that.
     if "random" in sys.modules:
-        pin_dice(run, entropy, sys.modules.pop("random"))
-        entropy.seed(run.word(SEED))
-    Finder("random", "_inst", lambda random: pin_dice(run, entropy, random))
+        kit.take_over(sys.modules.pop("random"))
+        kit.begin()
+    Finder("random", "_inst", kit.take_over)
+
+
+def prepare_for_forks() -> Callable[[], bool]:
+    """What it returns pins one fork, or says that the program must be started afresh."""
+    run, random = RunFile(), sys.modules["random"]
+
+    def pin_with_marks() -> bool:
+        kit_of_this_run().take_over(random)
+        return True
+
+    def pin_the_rest() -> bool:
+        run.open()
+        kit.begin()
+        deal(run, random)
+        return run.word(START) != 0
+
+    # Marks are put on one run's own streams, before all else.
+    if "HOMEPLATE_MARKS" in os.environ:
+        return pin_with_marks
+    kit = Kit(run, has_a_clock=True)
+    pin_dice(run, kit.entropy, random)
+    return pin_the_rest
 
 
 if "HOMEPLATE_PINS" in os.environ:
-    pin()
+    pin_a_fresh_start()

@@ -19,6 +19,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
+    from typing import Callable
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 22, 2
 LANDLOCK_RESTRICT_SELF, SIGKILL = 446, 9
@@ -26,7 +27,7 @@ LARGEST_ORDER = 1 << 16
 # The C library and the interpreter, with the lock on the interpreter kept.
 native = ctypes.PyDLL(None)
 prctl, syscall, ioctl = native.prctl, native.syscall, native.ioctl
-word, fork, leave = ctypes.c_ulong, native.fork, native.exit
+word, fork, fflush = ctypes.c_ulong, os.fork, native.fflush
 # The hash of the latest source, and then its code, which a copy reads only for the same source.
 latest_code, salt = native.memfd_create(b"code", 1), int.from_bytes(os.urandom(3), "big")
 
@@ -125,21 +126,22 @@ def leave_if_nothing_is_left(status: int, descriptors: int) -> None:
         for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
             stream.flush()  # type: ignore[union-attr]
         if len(os.listdir("/proc/self/fd")) <= descriptors:
-            leave(status)
+            fflush(None)
+            os._exit(status)
     except Exception:
         return
 
 
-def run(command: list[str]) -> int:
+def run(command: list[str], pin: Callable[[], bool] | None) -> int:
     """As `python FILE` does."""
     path = os.path.join(os.getcwd(), command[1])
     is_plain = "/" not in command[1] and not os.path.islink(path)
     folder = os.getcwd() if is_plain else os.path.dirname(os.path.realpath(path))
     code = None if shadows_a_module(folder) else code_of(path)
-    if not code:
-        os.execv(command[0], command)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    if not code or (pin and ("HOMEPLATE_PINS" not in os.environ or not pin())):
+        os.execv(command[0], command)
     sys.argv = command[1:]
     vars(sys)["orig_argv"] = command
     sys.path.insert(0, folder)
@@ -147,32 +149,29 @@ def run(command: list[str]) -> int:
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
     vars(main).update(__annotations__={}, __builtins__=sys.modules["builtins"])
     vars(main).update(__file__=path, __cached__=None, __loader__=loader)
-    is_pinned = "HOMEPLATE_PINS" in os.environ
-    if is_pinned:
-        sys.modules["sitecustomize"].pin(is_a_fork=True)
     gc.freeze()
     status = status_of(code, vars(main))
     # The three streams, the listing's own, and the kit's file.
-    leave_if_nothing_is_left(status, 4 + is_pinned)
+    leave_if_nothing_is_left(status, 4 + bool(pin))
     return status
 
 
 def serve() -> None:
-    """Returns in each copy. A copy's parent leaves at once, so that the supervisor adopts it."""
-    sys.path.remove("")
-    for name in ("random", "_datetime", "select", *sys.argv[1:]):
-        __import__(name)
+    """Returns in each copy. The next is made while one runs, and then that one's end is told."""
     gc.freeze()
-    while os.read(0, 1):
-        parent = fork()
-        if parent == 0 and os.fork() == 0:
-            return
-        if parent == 0:
+    spare = fork()
+    while spare:
+        if not os.read(0, 1):
             os._exit(0)
-        os.waitpid(parent, 0)
-        os.write(0, b"1")
-    os._exit(0)
+        running, spare = spare, fork()
+        if spare:
+            os.write(0, b"%d" % os.waitpid(running, 0)[1])
 
 
+sys.path.remove("")
+for module in ("random", "_datetime", "select", *sys.argv[1:]):
+    __import__(module)
+prepare = getattr(sys.modules.get("sitecustomize"), "prepare_for_forks", None)
+pin_a_fork = prepare and prepare()
 serve()
-sys.exit(run(take_order()))
+sys.exit(run(take_order(), pin_a_fork))

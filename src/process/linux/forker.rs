@@ -7,10 +7,10 @@
 use std::fs::File;
 use std::io::{self, IoSlice};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::process::CommandExt;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
@@ -62,6 +62,8 @@ pub struct Forker {
     interpreter: Option<Interpreter>,
     /// One that could not fork, as a Python without `ctypes`, is not tried again.
     failed: Option<Kind>,
+    /// The interpreter has yet to tell how the latest fork ended.
+    is_running: bool,
 }
 
 impl Forker {
@@ -77,6 +79,7 @@ impl Forker {
         if forked.is_none() {
             (self.interpreter, self.failed) = (None, Some(kind));
         }
+        self.is_running = forked.is_some();
         forked
     }
 
@@ -85,19 +88,35 @@ impl Forker {
         self.interpreter.as_ref().map(|running| running.pid.as_raw_pid())
     }
 
+    /// Can be read once the running program has ended, if that is a fork.
+    pub fn news(&self) -> Option<BorrowedFd<'_>> {
+        self.interpreter.as_ref().map(|running| running.requests.as_fd())
+    }
+
+    pub fn hear_the_end(&mut self) -> io::Result<ExitStatus> {
+        self.is_running = false;
+        let interpreter = self.interpreter.as_ref().ok_or(io::ErrorKind::NotConnected)?;
+        hear(&interpreter.requests).map(ExitStatus::from_raw)
+    }
+
     /// Ends the running program if it is a fork, which no part of it can leave the group of.
-    pub fn end(&self, root: Pid) -> bool {
-        self.interpreter.as_ref().is_some_and(|running| {
-            end_group(root);
-            let _ = running.ask_for_a_copy();
-            true
-        })
+    pub fn end(&mut self, root: Pid) -> bool {
+        if self.interpreter.is_none() {
+            return false;
+        }
+        let _ = os::kill_process_group(root, Signal::KILL);
+        if self.is_running && self.hear_the_end().is_err() {
+            self.interpreter = None;
+        }
+        end_group(root);
+        true
     }
 }
 
 struct Interpreter {
     kind: Kind,
     pid: Pid,
+    /// Tells it that its copy has begun, and brings how that one ended.
     requests: OwnedFd,
     /// To the one copy that waits for its order.
     orders: OwnedFd,
@@ -112,17 +131,11 @@ impl Interpreter {
         command.stdin(its_requests).stdout(its_orders).stderr(Stdio::piped());
         // SAFETY: the supervisor has one thread, so no lock is held across the fork.
         unsafe { command.pre_exec(|| sandbox::humble(true)) };
-        let running = Self { kind, pid: Pid::from_child(&command.spawn()?), requests, orders };
-        running.ask_for_a_copy().map(|()| running)
-    }
-
-    fn ask_for_a_copy(&self) -> io::Result<()> {
-        Ok(net::send(&self.requests, b"1", SendFlags::NOSIGNAL).map(drop)?)
+        Ok(Self { kind, pid: Pid::from_child(&command.spawn()?), requests, orders })
     }
 
     fn fork(&self, launch: &Launch, terminal: &Path, tty: &File) -> io::Result<Pid> {
         let files = sandbox::file_rules_to_send(launch, terminal)?;
-        hear(&self.requests)?;
         let pid = Pid::from_raw(hear(&self.orders)?).ok_or(io::ErrorKind::InvalidData)?;
         for (resource, value) in
             rlimit::of_any_system(launch).into_iter().chain(sandbox::limits(launch))
@@ -153,7 +166,8 @@ impl Interpreter {
             &mut attached,
             SendFlags::NOSIGNAL,
         )?;
-        if hear(&self.orders).ok() != Some(1) {
+        let has_begun = hear(&self.orders).ok() == Some(1);
+        if !has_begun || net::send(&self.requests, b"1", SendFlags::NOSIGNAL).is_err() {
             end_group(pid);
             return Err(io::ErrorKind::PermissionDenied.into());
         }

@@ -35,14 +35,15 @@ pub struct Tree {
     /// Processes known to be somebody else's, so that each is read once.
     strangers: HashSet<i32>,
     root: i32,
+    bystander: Option<i32>,
     newest_seen: Option<i32>,
 }
 
 impl Tree {
     /// `bystander` is a child of the supervisor that is no part of the program.
     pub fn below(supervisor: i32, root: i32, bystander: Option<i32>) -> Self {
-        let (members, strangers) = (HashSet::from([root]), bystander.into_iter().collect());
-        Self { supervisor, members, strangers, root, newest_seen: Some(root) }
+        let (members, strangers) = (HashSet::from([root]), HashSet::new());
+        Self { supervisor, members, strangers, root, bystander, newest_seen: Some(root) }
     }
 
     pub fn members(&mut self) -> Vec<i32> {
@@ -59,6 +60,7 @@ impl Tree {
             self.strangers.retain(|pid| alive.contains(pid));
             let unknown = alive.into_iter().filter(|&pid| {
                 (since.is_none() || pid > self.root)
+                    && Some(pid) != self.bystander
                     && !self.members.contains(&pid)
                     && !self.strangers.contains(&pid)
             });

@@ -60,7 +60,10 @@ pub fn with_flags(command: &[String], flags: &[String]) -> Vec<String> {
 }
 
 /// The JVM with its flags and the compiler's own class path, and the name of their archive.
-fn start_and_key<'c>(workshop: Workshop, command: &'c [String]) -> Option<(&'c [String], Fingerprint)> {
+fn start_and_key<'c>(
+    workshop: Workshop,
+    command: &'c [String],
+) -> Option<(&'c [String], Fingerprint)> {
     let start = command.get(..command.iter().position(|word| word.ends_with(PLACEHOLDER))? + 3)?;
     Some((start, Fingerprint::default().add(workshop.tools).add(start.join("\0")).clone()))
 }

@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use super::placeholders::{LIST_SEPARATOR, Placeholders};
+use super::workshop::Workshop;
 use super::{cache, class_archive};
 use crate::base::disk::Fingerprint;
-use super::workshop::Workshop;
 use crate::base::parallel::locked;
 use crate::process::{self, Completeness, Limits, Patience, Program, Waiting};
 use crate::submission::Workspace;

@@ -50,7 +50,8 @@ struct Papers<'a> {
 pub fn explore<'a>(shared: Shared<'a>, opened: Option<Opened<'a>>) -> Result<()> {
     let (target, agenda) = (shared.target, &Agenda::new(shared)?);
     let workers = match target.sees_waits() {
-        true => target.settings.workers,
+        // One more fills the moments in which the others wait for a start or an end.
+        true => target.settings.workers + usize::from(target.settings.workers > 1),
         false => target.settings.workers.max(WORKERS_FOR_THE_FALLBACK),
     };
     let is_ordered = target.launcher.pinning().dice && target.has_quick_turns();
