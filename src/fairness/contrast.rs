@@ -55,7 +55,9 @@ fn is_met_by_leaving_alone(rule: &str, trial: &Trial) -> bool {
 
 fn failure_that_always_leaves<'a>(here: &[(&str, &'a Trial)]) -> Option<&'a str> {
     let should_stay = || here.iter().map(|(_, trial)| *trial).filter(|it| !it.wants_to_leave);
-    should_stay().find_map(|it| it.missed.as_deref()).filter(|_| should_stay().all(|it| it.left))
+    // One input that is answered rightly shows that the program tells inputs apart.
+    let always = should_stay().all(|it| it.left) && here.iter().all(|(_, it)| it.missed.is_some());
+    should_stay().find_map(|it| it.missed.as_deref()).filter(|_| always)
 }
 
 fn failure_with_the_same_reply<'a>(trial: &Trial, here: &[(&str, &'a Trial)]) -> Option<&'a str> {
