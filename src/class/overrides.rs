@@ -20,7 +20,13 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub fn read(folder: &Path, assignment: &str, download: &Download) -> Result<Self> {
+    /// A folder that `is_given` anew may hold a mistyped id. A remembered one may name a student who has left.
+    pub fn read(
+        folder: &Path,
+        is_given: bool,
+        assignment: &str,
+        download: &Download,
+    ) -> Result<Self> {
         let directory = Directory::new(download.entries.iter().map(|entry| &entry.hand_in));
         let files = fs::read_dir(folder).reading_given(folder)?.map(|entry| Ok(entry?.path()));
         let mut files = files.collect::<std::io::Result<Vec<_>>>().reading_given(folder)?;
@@ -39,9 +45,13 @@ impl Overrides {
                 continue;
             }
             let refuse = |problem: String| Error::usage(format!("{}: {problem}", file.display()));
-            let whose = directory
-                .only(&readable_name(file.file_stem().unwrap_or_default()))
-                .map_err(refuse)?;
+            let whose = match directory.only(&readable_name(file.file_stem().unwrap_or_default())) {
+                Err(problem) if !is_given => {
+                    overrides.left_out.push(LeftOut::new(&file.to_string_lossy(), &problem, true));
+                    continue;
+                }
+                other => other.map_err(refuse)?,
+            };
             let (id, changed) =
                 (&download.entries[whose].hand_in.id, Assignment::load(assignment, Some(&file))?);
             if let Some((other, _)) = overrides.used.insert(id.clone(), (one_line(&name), changed))

@@ -91,7 +91,8 @@ pub fn run(arguments: &Arguments, lang: Lang) -> Result<Exit> {
     arguments.refuse_what_is_unsafe()?;
     let download = Download::open(path, arguments.layout, &own)?;
     download.warning.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
-    let read_overrides = |folder| Overrides::read(folder, named, &download);
+    let read_overrides =
+        |folder| Overrides::read(folder, arguments.overrides.is_some(), named, &download);
     let overrides = overrides.as_deref().map(read_overrides).transpose()?.unwrap_or_default();
     folder.check_against(&download, &assignment, &overrides)?;
     let store = Store::open(&results.out)?;

@@ -254,7 +254,14 @@ impl<'a> Grading<'a> {
         for ((((exercise, assignment), part), overrides), download) in
             exercises().zip(&downloads.parts)
         {
-            let read = |folder| Overrides::read(folder, &exercise.assignment, download);
+            let read = |folder| {
+                Overrides::read(
+                    folder,
+                    arguments.overrides.is_some(),
+                    &exercise.assignment,
+                    download,
+                )
+            };
             let overrides = overrides.as_deref().map(read).transpose()?.unwrap_or_default();
             let label = format!("{} ", one_line(&exercise.folder));
             let to_grade = ToGrade {

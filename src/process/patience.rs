@@ -20,8 +20,6 @@ const AFTER_A_CRASH_LINE: Duration = Duration::from_secs(1);
 const BEFORE_A_FAULT_AT_A_PROMPT: Duration = Duration::from_secs(1);
 const BEFORE_A_FAULT: Duration = Duration::from_secs(3);
 const SHORTEST_LIMIT: Duration = Duration::from_secs(1);
-/// So much of a flood is kept, which shows what it repeats.
-pub(super) const FLOOD_SAMPLE: usize = 8 * 1024;
 
 /// How the end of a reply is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -62,9 +60,6 @@ struct Learned {
     starts_silently: bool,
     /// The rules under which a reply has run out of time.
     timed_out: HashSet<String>,
-    /// Those under which one has passed the limit on output.
-    flooded: HashSet<String>,
-    longest_reply: usize,
     sleeps: bool,
     slowest_start: Duration,
     slowest_reply: Duration,
@@ -96,22 +91,8 @@ impl Patience {
         (limit(limits.seconds, cap), limit(limits.cpu_seconds, cap.mul_f32(0.8)))
     }
 
-    /// The same for the length of a reply, in bytes.
-    pub(super) fn most_bytes(&self, limits: &Limits, rule: &str) -> usize {
-        let (learned, most) = (self.learned(), limits.output_kb as usize * 1024);
-        match learned.flooded.contains(rule) {
-            true => most.min(FLOOD_SAMPLE + 4 * learned.longest_reply),
-            false => most,
-        }
-    }
-
-    pub(super) fn note_flood(&self, rule: &str) {
-        self.learned().flooded.insert(rule.to_owned());
-    }
-
-    pub(super) fn note_reply(&self, bytes: usize, took: Duration, starting: bool) {
+    pub(super) fn note_reply(&self, took: Duration, starting: bool) {
         let mut learned = self.learned();
-        learned.longest_reply = learned.longest_reply.max(bytes);
         let slowest =
             if starting { &mut learned.slowest_start } else { &mut learned.slowest_reply };
         *slowest = took.max(*slowest);
@@ -233,16 +214,6 @@ fn without_digits(text: &[u8]) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_flood_lowers_the_limit_only_under_its_rule() {
-        let (patience, limits) =
-            (Patience::new(Waiting::Exact), Limits { output_kb: 256, ..Limits::default() });
-        patience.note_reply(1000, Duration::ZERO, false);
-        patience.note_flood("first");
-        assert_eq!(patience.most_bytes(&limits, "first"), FLOOD_SAMPLE + 4000);
-        assert_eq!(patience.most_bytes(&limits, "second"), 256 * 1024);
-    }
 
     #[test]
     fn each_rule_waits_once_for_nearly_the_whole_limit_before_a_reply_is_missing() {

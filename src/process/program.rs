@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::keys::{Typing, Typist, without_a_line_break};
 use super::link::Link;
-use super::patience::{FLOOD_SAMPLE, Pause};
+use super::patience::Pause;
 use super::{Completeness, Ending, Launch, Limit, Limits, Patience, ProgramState, Site, Waiting};
 use crate::base::disk::scratch::ensure_room;
 use crate::base::error::{Context, Result};
@@ -20,6 +20,8 @@ const METER_EVERY: Duration = Duration::from_millis(40);
 const IDLE_LOOKS_OF_A_SLEEP: u32 = 2;
 /// How far the wall limit stretches for a program that is ready to run but gets no processor.
 const STARVED_STRETCH: u32 = 10;
+/// So much of a flood is kept, which shows what it repeats.
+const FLOOD_SAMPLE: usize = 8 * 1024;
 
 /// Tells how the bytes so far stand against what is expected.
 type Assess<'a> = &'a dyn Fn(&[u8]) -> Completeness;
@@ -94,11 +96,10 @@ impl<'a> Program<'a> {
         match heard.ending {
             Some(ending) if ending.is_timeout() => self.patience.note_timeout(rule),
             Some(Ending::Exceeded(Limit::Output(_))) => {
-                self.patience.note_flood(rule);
                 heard.bytes.truncate(FLOOD_SAMPLE);
                 heard.bytes.shrink_to_fit();
             }
-            _ => self.patience.note_reply(heard.bytes.len(), began.elapsed(), self.starting),
+            _ => self.patience.note_reply(began.elapsed(), self.starting),
         }
         self.patience.note_kit(self.link.has_a_kit());
         self.starting = false;
@@ -117,7 +118,7 @@ impl<'a> Program<'a> {
         limits: Limits,
         assess: Option<Assess>,
     ) -> Result<Heard> {
-        let most_bytes = self.patience.most_bytes(&limits, &self.rule);
+        let most_bytes = limits.output_kb as usize * 1024;
         let (mut clock, rule) = (Clock::new(), self.rule.clone());
         let mut completeness = None;
         let mut looks = 0;

@@ -40,7 +40,7 @@ pub trait Listener {
         None
     }
 
-    /// After a hang or a flood, replies get less room only where this is the same, and so already lost.
+    /// After a hang, replies get less time only where this is the same, and so already lost.
     fn at_stake(&self) -> Cow<'_, str> {
         self.rule().unwrap_or_default().into()
     }

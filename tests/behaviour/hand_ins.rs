@@ -58,6 +58,8 @@ fn every_file_among_the_overrides_is_used_or_listed() {
     assert!(desk.read("out/feedback/a.py.html").contains("override a.py.toml"));
     desk.write("changes/nobody.toml", "");
     grade(&desk, "class --overrides changes").code(2).stderr(contains("nobody.toml"));
+    // Remembered, it may be that of a student who has left.
+    grade(&desk, "class").success().stdout(contains("nobody.toml").and(contains("(1): a.py")));
 }
 
 #[test]

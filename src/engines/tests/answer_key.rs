@@ -26,8 +26,10 @@ pub struct AnswerKey<'a> {
     answer_shapes: HashSet<String>,
     /// The answers that hold `...`.
     open_answers: HashSet<String>,
-    /// The widths by which wanted lines are indented.
-    margins: HashSet<usize>,
+    /// Those of the answers that are no label.
+    answer_words: HashSet<String>,
+    /// The widths by which answers are indented, each with its line's place in the reply.
+    margins: HashSet<(usize, usize)>,
     asks_on_its_own_lines: bool,
 }
 
@@ -71,10 +73,13 @@ impl<'a> AnswerKey<'a> {
         let reads =
             tests.iter().map(|(_, it)| it.turns.len() + usize::from(it.end == Finish::Waits));
         let most_reads = reads.max().unwrap_or(0);
-        let lines = tests.iter().flat_map(|(_, it)| it.printed()).flat_map(str::lines);
-        let margins = lines.filter_map(|line| line.find(|it: char| !it.is_whitespace()));
-        let margins = margins.filter(|width| *width > 0).collect();
-        let (answering, answers, answer_shapes, open_answers) = Default::default();
+        let replies = tests.iter().flat_map(|(_, it)| it.printed());
+        let lines =
+            replies.flat_map(|reply| reply.lines().filter(|it| !it.trim().is_empty()).enumerate());
+        let margins = (lines.filter(|(_, line)| !frame.lines.contains(line.trim())))
+            .map(|(place, line)| (line.len() - line.trim_start().len(), place))
+            .collect();
+        let (answering, answers, answer_shapes, open_answers, answer_words) = Default::default();
         let mut answer_key = Self {
             tests: Vec::new(),
             frame,
@@ -84,12 +89,18 @@ impl<'a> AnswerKey<'a> {
             answers,
             answer_shapes,
             open_answers,
+            answer_words,
             margins,
             asks_on_its_own_lines,
         };
         for (case, script) in &tests {
             answer_key.take_answers(case, &answer_key.parted(case, script.clone(), true));
         }
+        let labels = answer_key.frame.labels.values().flatten();
+        let labels: HashSet<String> = labels.map(|label| label.to_lowercase()).collect();
+        let words = answer_key.answers.iter().flat_map(|answer| pieces_of(answer));
+        answer_key.answer_words =
+            words.filter(|it| !labels.contains(*it)).map(String::from).collect();
         for (case, script) in tests {
             let script = answer_key.with_its_prompts(&case, script);
             let prompts = script.turns.iter().map(|turn| &turn.prompt).chain([&script.last_prompt]);
@@ -153,9 +164,11 @@ impl<'a> AnswerKey<'a> {
         lines_of(wanted).filter(is_an_answer).map(|line| format!("{line}\n")).collect()
     }
 
-    /// With several, the lines are a picture, and their indentation is part of the answer.
+    /// Where indentation varies, it is part of the answer, as in a picture or an outline.
     pub fn has_one_margin(&self) -> bool {
-        self.margins.len() < 2
+        let mut indented = self.margins.iter().filter(|(width, _)| *width > 0);
+        let Some(&(first, _)) = indented.clone().next() else { return true };
+        indented.all(|&(width, place)| width == first && !self.margins.contains(&(0, place)))
     }
 
     pub fn wants_as_an_answer(&self, line: &str) -> bool {
@@ -168,10 +181,7 @@ impl<'a> AnswerKey<'a> {
     }
 
     pub fn wants_the_word(&self, word: &str) -> bool {
-        let word = word.to_lowercase();
-        let is_label =
-            self.frame.labels.values().flatten().any(|label| label.to_lowercase() == word);
-        !is_label && self.answers.iter().any(|answer| pieces_of(answer).any(|own| own == word))
+        self.answer_words.contains(&word.to_lowercase())
     }
 
     pub fn is_like_an_answer(&self, line: &str, given: &str) -> bool {

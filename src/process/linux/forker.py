@@ -145,11 +145,12 @@ def run(command: list[str], pin: Callable[[], bool] | None) -> int:
     sys.argv = command[1:]
     vars(sys)["orig_argv"] = command
     sys.path.insert(0, folder)
+    # All that is made from here on is the program's, its globals above all.
+    gc.freeze()
     main = sys.modules["__main__"] = type(sys)("__main__")
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
     vars(main).update(__annotations__={}, __builtins__=sys.modules["builtins"])
     vars(main).update(__file__=path, __cached__=None, __loader__=loader)
-    gc.freeze()
     status = status_of(code, vars(main))
     # The three streams, the listing's own, and the kit's file.
     leave_if_nothing_is_left(status, 4 + bool(pin))
