@@ -147,8 +147,8 @@ fn another_margin_or_label_under_a_heading_costs_once_but_a_picture_is_an_answer
     assert_eq!(score(table, |it| format!("Range:\n  Min: {}\n  Max: {}", it - 1, it + 1)), 2.0);
     assert_eq!(score(table, |it| format!("Range:\n Low: {}\n High: {}", it - 1, it + 2)), 0.0);
     assert_eq!(score("«DEGREES»\n  WORD", |it| word(&it.to_string()).into()), 2.0);
-    let outline = "«DEGREES»\n{{ '  ' if DEGREES > 20 else '' }}WORD";
-    assert!(score(outline, |it| word(&it.to_string()).into()) < 2.0);
+    let outline = "«DEGREES»\n{{ '  ' if DEGREES > 10 else '' }}WORD";
+    assert_eq!(score(outline, |it| word(&it.to_string()).into()), 1.0);
     let picture = "«DEGREES»\nHere:\n{{ ' ' * DEGREES }}{{ '*' * DEGREES }}";
     assert_eq!(score(picture, |it| format!("Here:\n{}", "*".repeat(it))), 0.0);
 }
