@@ -39,6 +39,12 @@ impl Tracer<'_> {
             Some(Ending::Exceeded(Limit::Wall(_))) => {
                 (KitMarking::Samples, Limits { seconds, ..limits })
             }
+            // The finding holds only the start of a flood, and the loop has shown itself by then too.
+            Some(Ending::Exceeded(Limit::Output(_))) => {
+                let longest = finding.dialogue.iter().map(|it| it.printed.len() as u64).max();
+                let output_kb = limits.output_kb.min(2 * longest.unwrap_or(0) / 1024 + 8);
+                (KitMarking::Samples, Limits { output_kb, ..limits })
+            }
             Some(Ending::Exceeded(_)) => (KitMarking::Samples, limits),
             _ => (KitMarking::Lines, limits),
         }

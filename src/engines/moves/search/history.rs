@@ -59,25 +59,8 @@ impl History {
         insert(&mut self.evidence.exercised, rule);
     }
 
-    /// Keeps the shortest showing of each mistake for each variant of a move.
     pub fn add(&mut self, finding: Finding) {
-        let findings = &mut self.evidence.findings;
-        let input = |one: &Finding| one.origin.attempt.map(Attempt::input);
-        let same = |old: &&mut Finding| {
-            old.rule == finding.rule && input(old) == input(&finding) && old.is_like(&finding)
-        };
-        if let Some(old) = findings.iter_mut().find(same) {
-            let blocks = old.blocks || finding.blocks;
-            let rank = |one: &Finding| (!one.origin.suspects.is_empty(), one.dialogue.len());
-            if rank(&finding) < rank(old) {
-                *old = finding;
-            }
-            old.blocks = blocks;
-        } else if findings.iter().filter(|old| old.rule == finding.rule).count()
-            < MOST_FINDINGS_PER_RULE
-        {
-            findings.push(finding);
-        }
+        keep_the_shortest(&mut self.evidence.findings, finding);
     }
 
     /// `is_excused`: what went wrong in the turn was an earlier move's doing.
@@ -105,6 +88,27 @@ impl History {
     pub fn runs(&self, sample: &str) -> Vec<SampledRun> {
         self.draws.get(sample).into_iter().flat_map(IndexMap::values).cloned().collect()
     }
+}
+
+/// Keeps one showing of each mistake for each variant of a move. False if this one adds nothing to that.
+pub fn keep_the_shortest(findings: &mut Vec<Finding>, finding: Finding) -> bool {
+    let input = |one: &Finding| one.origin.attempt.map(Attempt::input);
+    let same = |old: &&mut Finding| {
+        old.rule == finding.rule && input(old) == input(&finding) && old.is_like(&finding)
+    };
+    let Some(old) = findings.iter_mut().find(same) else {
+        let of_its_rule = findings.iter().filter(|old| old.rule == finding.rule).count();
+        findings.extend((of_its_rule < MOST_FINDINGS_PER_RULE).then_some(finding));
+        return true;
+    };
+    let blocks = old.blocks || finding.blocks;
+    let rank = |one: &Finding| (!one.origin.suspects.is_empty(), one.dialogue.len());
+    let (is_shorter, blocks_anew) = (rank(&finding) < rank(old), blocks != old.blocks);
+    if is_shorter {
+        *old = finding;
+    }
+    old.blocks = blocks;
+    is_shorter || blocks_anew
 }
 
 /// Most turns bring no new rule, so this looks before it allocates.

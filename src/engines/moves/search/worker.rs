@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::blame;
-use super::history::SharedHistory;
+use super::history::{SharedHistory, keep_the_shortest};
 use super::notebook::Notebook;
 use super::trials;
 use crate::base::dice::Dice;
@@ -68,6 +68,8 @@ pub struct Worker<'a> {
     run: u64,
     /// What it has drawn: each value with its sample.
     drawn: Vec<(&'a str, String)>,
+    /// A draft keeps all that it is told, so a mistake that comes at every turn is told once.
+    found: Vec<Finding>,
     /// The replies whose wording has been looked at.
     worded: HashSet<(Option<MoveId>, String)>,
 }
@@ -97,6 +99,7 @@ impl<'a> Worker<'a> {
             replayer: None,
             run: 0,
             drawn: Vec::new(),
+            found: Vec::new(),
             worded: HashSet::new(),
         })
     }
@@ -144,7 +147,9 @@ impl<'a> Worker<'a> {
                 self.assign_blame(&mut finding)?;
                 is_excused |= finding.is_a_refusals_doing();
                 failed.get_or_insert_with(|| finding.rule.clone());
-                self.notebook.consult(move |history| history.add(finding.clone()));
+                if keep_the_shortest(&mut self.found, finding.clone()) {
+                    self.notebook.consult(move |history| history.add(finding.clone()));
+                }
             }
             match event {
                 Event::Turn(turn) => {
