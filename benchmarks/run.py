@@ -210,7 +210,7 @@ def kotlin() -> None:
     for student in Path(folder).iterdir():
         shutil.copy(KOTLIN / "Game.kt", student)
     Path("starts.toml").write_text(
-        'rule.starts = {}\n[[test]]\nrule = "starts"\ndialogue = "..."\nwaits = true\n'
+        'rule.starts = {}\n[[test]]\nrule = "starts"\ndialogue = "...\\n...키...\\n..."\nwaits = true\n'
     )
     check(KOTLIN, "-a", "starts.toml")()
     unbuilt, built = (grade(folder, "-a", "starts.toml")[0] for _ in range(2))

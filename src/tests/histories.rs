@@ -1,7 +1,8 @@
 //! Planted mistakes of the form "this input is ignored, or crashes, only after that history", in
 //! all three games.
 
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -219,4 +220,41 @@ proptest! {
     fn the_precourse_game_is_searched_after_every_history(trap in traps(&["miss"], 20, &["letters", "duplicate", "length", "miss"])) {
         prop_assert!(is_caught(2, trap));
     }
+}
+
+#[test]
+fn a_secret_counts_towards_the_sample_only_once_it_has_been_guessed_at() {
+    let guessed_at = Arc::new(AtomicUsize::new(0));
+    let count = guessed_at.clone();
+    let program = Scripted::new(move |io| {
+        io.say("Play Baseball");
+        loop {
+            let is_valid = |it: &str| has_three_different_digits(it) && !it.starts_with('0');
+            let (secret, mut is_counted) = (draw(io, is_valid), false);
+            io.say(format!("Random Number is : {secret}"));
+            let mut has_won = false;
+            loop {
+                let line = io.ask(if has_won { "You win, one more(Y/N)?" } else { "Guess : " })?;
+                match (has_won, line.to_lowercase().as_str()) {
+                    (true, "y" | "yes") => break,
+                    (true, "n" | "no") | (false, "0") => {
+                        io.say("Thank you for using this program\nEnd of the Game");
+                        return Ok(());
+                    }
+                    (false, guess) if is_valid(guess) => {
+                        let (strikes, balls) = counts(guess, &secret);
+                        io.say(format!("Strikes : {strikes} , Balls : {balls}"));
+                        has_won = strikes == 3;
+                        if !has_won && !std::mem::replace(&mut is_counted, true) {
+                            count.fetch_add(1, Relaxed);
+                        }
+                    }
+                    _ => io.say("Wrong Input, Input again"),
+                }
+            }
+        }
+    });
+    let lab = Assignment::load("baseball", None).unwrap();
+    check_with(&lab, &program, false).passes();
+    assert!(guessed_at.load(Relaxed) >= 700, "{guessed_at:?}");
 }

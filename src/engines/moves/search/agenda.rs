@@ -145,6 +145,21 @@ impl<'a> Agenda<'a> {
             .is_some_and(|(name, one)| history.drawn(name) < one.draws * self.factor)
     }
 
+    /// A mistake that only a rare value shows needs that many values to be played against.
+    fn lacks_tries(&self, history: &History, sample: usize) -> bool {
+        let samples = &self.shared.target.assignment.samples;
+        samples.get_index(sample).is_some_and(|(name, one)| {
+            let (wanted, tried) = (one.draws * self.factor, history.tried.get(name));
+            tried.is_some_and(|tried| *tried < wanted) && history.drawn(name) < 2 * wanted
+        })
+    }
+
+    fn needs_more(&self, history: &History, sample: usize) -> bool {
+        self.lacks_draws(history, sample)
+            || self.lacks_tries(history, sample)
+            || self.lacks_values(history, sample)
+    }
+
     fn lacks_values(&self, history: &History, sample: usize) -> bool {
         let (name, wanted) = (self.sample_name(sample), &self.to_cover[sample]);
         history.coverage.get(name).is_some_and(|seen| {
@@ -172,7 +187,7 @@ impl<'a> Agenda<'a> {
         let is_blocked = history.evidence.findings.iter().any(|finding| finding.blocks);
         let nothing_drawn = is_blocked && progress.sample_runs >= MOST_WALKS_WHEN_BLOCKED;
         let sample = (0..self.to_cover.len()).find(|&sample| {
-            (self.lacks_draws(&history, sample) || self.lacks_values(&history, sample))
+            self.needs_more(&history, sample)
                 && progress.sample_runs < MOST_SAMPLE_RUNS * self.factor
                 && !(nothing_drawn && history.drawn(self.sample_name(sample)) == 0)
         });
@@ -233,9 +248,7 @@ impl<'a> Agenda<'a> {
                 self.play_plan(worker, walk, is_fresh, false)
             }
             Job::Collect { sample, .. } => {
-                let has_enough = move |history: &mut History| {
-                    !self.lacks_draws(history, sample) && !self.lacks_values(history, sample)
-                };
+                let has_enough = move |history: &mut History| !self.needs_more(history, sample);
                 draws::collect(worker, self.sample_name(sample), &|worker| {
                     self.is_overdue() || worker.notebook.consult(has_enough)
                 })

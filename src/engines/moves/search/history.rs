@@ -21,6 +21,8 @@ pub struct History {
     pub evidence: Evidence,
     /// For each sample, what each process drew.
     pub draws: HashMap<String, IndexMap<u64, SampledRun>>,
+    /// For each sample, how many of its draws have met its last step. A plan may end before that.
+    pub tried: HashMap<String, usize>,
     pub coverage: HashMap<String, Coverage>,
     pub investigations: usize,
     pub record: TrackRecord,

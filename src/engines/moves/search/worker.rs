@@ -68,6 +68,8 @@ pub struct Worker<'a> {
     run: u64,
     /// What it has drawn: each value with its sample.
     drawn: Vec<(&'a str, String)>,
+    /// The samples whose latest draw has not yet met their last step.
+    untried: HashSet<&'a str>,
     /// A draft keeps all that it is told, so a mistake that comes at every turn is told once.
     found: Vec<Finding>,
     /// The replies whose wording has been looked at.
@@ -99,6 +101,7 @@ impl<'a> Worker<'a> {
             replayer: None,
             run: 0,
             drawn: Vec::new(),
+            untried: HashSet::new(),
             found: Vec::new(),
             worded: HashSet::new(),
         })
@@ -170,7 +173,7 @@ impl<'a> Worker<'a> {
                         counts.derailments += usize::from(!got_through);
                     })
                 }
-                Event::Led(..) => {}
+                Event::Led(move_id, _) => self.count_a_try(move_id),
             }
         }
         Ok(played.advance)
@@ -214,9 +217,11 @@ impl<'a> Worker<'a> {
     fn keep_draws(&mut self, played: &PlayedTurn<'a>) {
         if played.attempt.is_none() {
             (self.run, self.drawn) = (self.dice.roll(), Vec::new());
+            self.untried.clear();
         }
         for (sample, value) in played.turn.draws.iter().cloned() {
             self.drawn.push((sample, value.clone()));
+            self.untried.insert(sample);
             let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
             let (run, second) =
                 (self.run, (!self.shared.target.launcher.pinning().clock).then_some(now));
@@ -224,6 +229,17 @@ impl<'a> Worker<'a> {
                 let runs = history.draws.entry(sample.to_owned()).or_default();
                 runs.entry(run).or_default().push((value.clone(), second));
             });
+        }
+    }
+
+    fn count_a_try(&mut self, move_id: MoveId) {
+        let assignment = self.shared.target.assignment;
+        for (name, sample) in &assignment.samples {
+            let last = sample.steps.last().and_then(|step| assignment.moves.get_index_of(step));
+            if last == Some(move_id) && self.untried.remove(name.as_str()) {
+                self.notebook
+                    .consult(move |history| *history.tried.entry(name.clone()).or_default() += 1);
+            }
         }
     }
 
