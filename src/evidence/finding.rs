@@ -14,7 +14,7 @@ use crate::process::Ending;
 use crate::reply::{CodeFault, Fault, Mismatch};
 use crate::submission::Unrunnable;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Exchange {
     pub typed: Typed,
     pub printed: String,
@@ -26,7 +26,7 @@ pub struct Exchange {
 }
 
 /// What was done to the program just before a line was typed, so that it can be done again.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Setup {
     Start(RunSpec),
     Draws(Draws),

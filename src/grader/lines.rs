@@ -1,5 +1,6 @@
 //! Gives the findings that a report will show the student's own lines.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::examiner::Examiner;
@@ -42,9 +43,17 @@ pub fn find<'a>(
         }
         Tracer { own, table: program.and_then(LineTable::of) }.trace(finding, &terminals)
     };
-    let traces = parallel::map(&shown, examiner.settings.workers, replay, |_| {})?;
-    for (index, trace) in shown.into_iter().zip(traces) {
-        evidence.findings[index].trace = trace;
+    // A program that is stuck at its start gives every rule the same run.
+    let first_alike = |index: &usize| {
+        let run = |at: &usize| (&evidence.findings[*at].dialogue, evidence.findings[*at].fault());
+        *shown.iter().find(|other| run(other) == run(index)).unwrap_or(index)
+    };
+    let firsts: Vec<usize> = shown.iter().map(first_alike).collect();
+    let distinct = Vec::from_iter(BTreeSet::from_iter(firsts.iter().copied()));
+    let traces = parallel::map(&distinct, examiner.settings.workers, replay, |_| {})?;
+    let traces: HashMap<usize, _> = distinct.into_iter().zip(traces).collect();
+    for (index, first) in shown.into_iter().zip(firsts) {
+        evidence.findings[index].trace = traces[&first].clone();
     }
     Ok(())
 }
