@@ -209,7 +209,7 @@ def kotlin() -> None:
     folder = write_a_class(students, "Main.kt", (KOTLIN / "Main.kt").read_text("utf-8"), "//")
     for student in Path(folder).iterdir():
         shutil.copy(KOTLIN / "Game.kt", student)
-    test = 'rule = "starts"\ndialogue = "...\\n...키...\\n..."\nwaits = true\n'
+    test = 'rule = "starts"\ndialogue = "...\\n...게임...\\n..."\nwaits = true\n'
     Path("starts.toml").write_text("rule.starts = {}\n[[test]]\n" + test, encoding="utf-8")
     check(KOTLIN, "-a", "starts.toml")()
     unbuilt, built = (grade(folder, "-a", "starts.toml")[0] for _ in range(2))
